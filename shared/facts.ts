@@ -1,0 +1,55 @@
+import type { CatalogTool } from "./policy.ts";
+
+/** Pi's own prompt sections, in the order in which it builds them. Any other comes from an extension. */
+export const PI_SECTIONS = [
+  "preamble",
+  "tools",
+  "rules",
+  "docs",
+  "addendum",
+  "project_context",
+  "skills",
+  "model",
+  "cwd",
+];
+
+export const SECTION_SEPARATOR = "\n\n";
+
+export interface Section {
+  name: string;
+  text: string;
+}
+
+export interface DeclaredTool {
+  name: string;
+  /** The name, description and parameters that the model gets, as JSON. */
+  definition: string;
+  snippet?: string;
+  guidelines: string[];
+}
+
+export interface Skill {
+  name: string;
+  description: string;
+  filePath: string;
+  disableModelInvocation: boolean;
+}
+
+/** What a Pi knows and a stack may use. */
+export interface Facts {
+  cwd: string;
+  sessionId: string;
+  utcOffsetMinutes: number;
+  model?: { provider: string; id: string; api: string; contextWindow: number };
+  sections: Section[];
+  tools: DeclaredTool[];
+  toolCatalog: CatalogTool[];
+  promptGuidelines: string[];
+  /** Every loaded skill, before the stack's policy. */
+  skills: Skill[];
+  /** Pi's own words on how to use skills. */
+  skillsIntro: string;
+  contextFiles: { path: string; content: string }[];
+  appendSystemPrompt: string;
+  docsPaths: string[];
+}

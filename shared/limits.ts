@@ -1,0 +1,25 @@
+const MB = 1024 * 1024;
+
+export const LIMITS = {
+  fileBytes: 16 * MB,
+  nesting: 64,
+  outputChars: 16_000_000,
+  rpcBodyBytes: 64 * MB,
+  ruleMs: 1000,
+  ruleMsPerMb: 100,
+  moduleRegisterMs: 5000,
+  moduleRenderMs: 2000,
+  macroDependencyDepth: 32,
+  revisionsPerStack: 50,
+  diagnosticsPerStack: 200,
+  loggedRequests: 500,
+  loggedRequestBytes: 16 * MB,
+  capturedPayloads: 10,
+  capturedPayloadBytes: 64 * MB,
+  daemonAnswerMs: 10_000,
+  planAnswerMs: 30_000,
+} as const;
+
+export function megabytes(bytes: number): string {
+  return `${Math.round(bytes / MB)} MB`;
+}

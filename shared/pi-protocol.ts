@@ -1,0 +1,93 @@
+/** What a Pi and the daemon say to each other. Scripts do not depend on this; PROTOCOL guards it instead. */
+import type { HistoryMessage } from "./conversation.ts";
+import type { Diagnostic } from "./diagnostics.ts";
+import type { Facts } from "./facts.ts";
+import type { Variables } from "./json.ts";
+import type { ItemSnapshot, RuntimeSnapshot } from "./module-api.ts";
+import type { Patch, Plan, RenderedTurn } from "./plan.ts";
+import type { Policy } from "./policy.ts";
+import type { RenderSnapshot } from "./render-context.ts";
+
+export const PROTOCOL = 1;
+
+export const CLIENT_HEADER = "x-forge-client";
+export const TRUST_HEADER = "x-forge-trust";
+
+/** How far a caller trusts the project: not at all, with its stacks, or with its modules too. */
+export type Trust = "none" | "stacks" | "code";
+
+/** One version of one stack. */
+export interface StackRef {
+  selector: string;
+  revision: string;
+}
+
+/** What a Pi must know of its stack before any request is planned. */
+export interface ActiveStack extends StackRef {
+  id: string;
+  tools?: Policy;
+  skills?: Policy;
+  showsCustomMessages: boolean;
+  /** Rules read the history, so the daemon needs its text. */
+  needsText: boolean;
+  redacts: boolean;
+  finalizedRoles: string[];
+  /** Why this is the last good version and not the file's. */
+  stale?: string;
+}
+
+/** Brings the daemon's copy of a conversation from version `base` to `version`. Base 0 starts afresh. */
+export interface Sync {
+  base: number;
+  version: number;
+  keep: number;
+  append: HistoryMessage[];
+  /** Left out while they are unchanged. */
+  facts?: Facts;
+}
+
+export type RequestKind = "first" | "follow-up" | "retry";
+
+export interface PlanRequest {
+  requestId: string;
+  kind: RequestKind;
+  /** Without a stack the request is only logged. */
+  stack?: StackRef;
+  sync: Sync;
+  /** How many messages the conversation had at the turn's first request. */
+  turnEnd: number;
+  variables?: Variables;
+  /** Handed back to a daemon that lost it in the middle of a turn. */
+  turn?: RenderedTurn;
+}
+
+export interface PlanAnswer {
+  /** Patches are named by number, and spelled out only if the previous answer did not use them. */
+  plan: Plan<number>;
+  newPatches: [number, Patch][];
+  turn?: RenderedTurn;
+  /** Present if the turn changed the session's variables. */
+  variables?: Variables;
+  diagnostics: Diagnostic[];
+}
+
+export interface PackageRender {
+  snapshot: RenderSnapshot;
+  name: string;
+  call: { kind: "macro"; rawArgs: string[]; args: string[] } | { kind: "slot"; item: ItemSnapshot };
+}
+
+/** What the daemon may ask of a Pi, and what it answers. */
+export interface PiCalls {
+  activate(input: { selector: string }): void;
+  variables(input: { set?: Variables; clear?: string[] }): Variables;
+  snapshot(input: { tools?: Policy; skills?: Policy; afresh: boolean }): { sync: Sync; variables: Variables };
+  render(input: PackageRender): { value: unknown; variables: RuntimeSnapshot["variables"] };
+  armPayload(input: { armed: boolean }): void;
+}
+
+export type PiCall = {
+  [Name in keyof PiCalls]: { type: "call"; id: number; name: Name; input: Parameters<PiCalls[Name]>[0] };
+}[keyof PiCalls];
+
+export type PiEvent = PiCall | { type: "attached" | "stacks-changed" | "modules-changed" | "stopping" };

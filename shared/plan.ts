@@ -1,0 +1,68 @@
+import type { Part } from "./conversation.ts";
+import type { Finding } from "./diagnostics.ts";
+import type { Role } from "./stack-schema.ts";
+
+/** A run of text and where it came from. A piece with no origin is a separator. */
+export interface Piece {
+  text: string;
+  itemId?: string;
+  macro?: string;
+  /** The section of Pi's prompt that this is. */
+  section?: string;
+  /** The rules that changed it. */
+  rules?: string[];
+}
+
+export function joinPieces(pieces: readonly Piece[]): string {
+  return pieces.map((piece) => piece.text).join("");
+}
+
+/** A history message as it is sent: its parts in their places, and null for each that was removed. */
+export interface Patch {
+  index: number;
+  parts: (Part | null)[];
+  rules: string[];
+}
+
+/** The history messages `from` up to, but without, `to`. */
+export interface RangeEntry<PatchForm = Patch> {
+  kind: "range";
+  from: number;
+  to: number;
+  itemId?: string;
+  patches: PatchForm[];
+}
+
+export interface MessageEntry {
+  kind: "message";
+  role: Exclude<Role, "system">;
+  pieces: Piece[];
+  /** The history message whose images go with this one. */
+  imagesFrom?: number;
+}
+
+export interface RuleCount {
+  ruleId: string;
+  matches: number;
+  changed: number;
+}
+
+/** One request. The wire, the preview and the request log are all read from this. */
+export interface Plan<PatchForm = Patch> {
+  system: Piece[];
+  entries: (RangeEntry<PatchForm> | MessageEntry)[];
+  ruleCounts: RuleCount[];
+}
+
+export interface RenderedItem {
+  itemId: string;
+  pieces: Piece[];
+  /** The item prints the user's last message. */
+  quotesUser?: boolean;
+}
+
+/** The output of a turn's macros. Every request of the turn is laid out from it, so that none runs twice. */
+export interface RenderedTurn {
+  items: RenderedItem[];
+  findings: Finding[];
+}

@@ -1,0 +1,126 @@
+import * as z from "zod";
+import { listOf, quote } from "./text.ts";
+
+function choice<const Values extends readonly [string, ...string[]]>(
+  noun: string,
+  values: Values,
+): z.ZodEnum<{ [Value in Values[number]]: Value }> {
+  const error = ({ input }: { input?: unknown }): string =>
+    `${input === undefined ? "is missing" : `${quote(input)} is not ${noun}`}. Use ${listOf(values)}.`;
+  return z.enum(values, { error });
+}
+
+const names = z.array(z.string());
+const metadata = z.record(z.string(), z.unknown());
+const identifier = z.string().trim().min(1);
+
+const itemSchema = z.looseObject({
+  kind: choice("an item kind", ["block", "slot"]).describe("A block holds text; a slot is filled by Pi or a module."),
+  id: identifier.describe("Unique among the stack's items."),
+  name: z.string().optional().describe("A label for the editor."),
+  enabled: z.boolean().default(true).describe("A disabled item is kept but not sent."),
+  role: choice("a role", ["system", "user", "assistant", "custom"])
+    .optional()
+    .describe("System items form the system prompt; the others become messages."),
+  content: z.string().optional().describe("A block's text, with macros or templates."),
+  slot: z.string().optional().describe("The name of a built-in or registered slot."),
+  options: metadata.optional().describe("The slot's options."),
+  depth: z.int().min(0).optional().describe("Places a message item this many messages before the end of the history."),
+  depthOrder: z.number().optional().describe("Orders items of equal depth, lowest first. Ties keep the list order."),
+  tags: names.optional().describe("Labels with no effect."),
+  source: metadata.optional().describe("Where the item was imported from."),
+});
+
+export const ruleSchema = z.looseObject({
+  id: identifier.describe("Unique among the stack's rules."),
+  name: z.string().optional().describe("A label for the editor."),
+  enabled: z.boolean().default(true).describe("A disabled rule is checked but not run."),
+  stage: choice("a stage", ["history", "compiled"]).describe("Run on the history, or on the finished prompt."),
+  effect: choice("an effect", ["outgoing", "finalize", "display", "both"])
+    .default("outgoing")
+    .describe("outgoing changes what the model gets; finalize changes the stored message."),
+  frequency: choice("a frequency", ["turn", "request"])
+    .optional()
+    .describe("request also covers tool follow-ups, bash runs and summaries. The default is turn."),
+  pattern: z.string().min(1).describe("A JavaScript regular expression, without slashes."),
+  flags: z.string().default("").describe("Any of g, i, m, s and u."),
+  replace: z.string().default("").describe("The replacement, with $&, $0, $1, $<name> and $$."),
+  trimStrings: names.optional().describe("Text to delete from inserted matches and groups."),
+  targets: z
+    .array(choice("a target", ["system", "messages"]))
+    .optional()
+    .describe("What a compiled-stage rule runs on. The default is both."),
+  roles: names.optional().describe("Only messages of these roles."),
+  maxMessages: z.int().min(1).optional().describe("Only the newest messages that pass roles and depth."),
+  maxChars: z.int().min(1).optional().describe("Search only this many characters at the end of each text."),
+  minDepth: z.int().min(0).optional().describe("Skip messages newer than this. The newest has depth 0."),
+  maxDepth: z.int().min(0).optional().describe("Skip messages older than this."),
+  source: metadata.optional().describe("Where the rule was imported from."),
+});
+
+const policyShape = {
+  allow: names.optional().describe("Only these names. * is a wildcard."),
+  deny: names.optional().describe("Everything but these names. * is a wildcard."),
+};
+
+export const stackSchema = z.looseObject({
+  $schema: z.string().optional().describe("Where an IDE finds this schema."),
+  schemaVersion: z
+    .literal([1, 2])
+    .default(1)
+    .describe("1 has :: macros and variables; 2 has strict templates and parameters."),
+  type: choice("a stack's type", ["pi-forge.prompt-stack"]).optional().describe("Marks the file as a stack."),
+  id: identifier.describe("The name that /preset use takes."),
+  name: z.string().optional().describe("A label for lists."),
+  description: z.string().optional().describe("What the stack is for."),
+  autoActivate: z.boolean().optional().describe("Use this stack in sessions that have chosen none."),
+  mode: choice("a mode", ["replace", "append", "prepend"])
+    .default("replace")
+    .describe("How the stack's system text meets Pi's."),
+  defaults: z
+    .looseObject({
+      syntheticMessagesVisible: z.boolean().optional().describe("Sets display on custom-role messages."),
+      unresolvedMacroPolicy: choice("a policy", ["warn", "keep", "error"])
+        .optional()
+        .describe("How schema 1 reports an unknown macro. Its text stays either way."),
+    })
+    .optional()
+    .describe("Settings for all items."),
+  context: z
+    .looseObject({
+      allowDuplicateChatHistory: z.boolean().optional().describe("Expand every chat-history slot, not only the first."),
+      mergeConsecutiveRoles: z.boolean().optional().describe("Join neighbouring user or assistant items."),
+      mergeSeparator: z.string().optional().describe("What joins merged items. The default is a blank line."),
+      followUps: choice("a follow-up mode", ["natural", "keep-layout"])
+        .optional()
+        .describe("keep-layout keeps the turn's messages on tool follow-ups."),
+      extensionSections: z.boolean().optional().describe("false drops other extensions' sections in replace mode."),
+    })
+    .optional()
+    .describe("How messages are laid out."),
+  variables: z.record(z.string(), z.string()).optional().describe("Schema 1: static text values."),
+  parameters: metadata.optional().describe("Schema 2: static JSON values."),
+  tools: z
+    .looseObject({ ...policyShape, initial: names.optional().describe("Exact names of the tools active at first.") })
+    .optional()
+    .describe("Which tools the model may use."),
+  skills: z.looseObject(policyShape).optional().describe("Which skills the prompt lists."),
+  regex: z
+    .looseObject({
+      schemaVersion: z.literal(1).optional().describe("The version of the rule format."),
+      rules: z.array(ruleSchema).default([]).describe("Run in this order."),
+    })
+    .optional()
+    .describe("Text replacements."),
+  capabilities: z.unknown().optional().describe("Kept, with no effect."),
+  import: metadata.optional().describe("Where the stack was imported from."),
+  items: z.array(itemSchema).describe("Blocks and slots, in order."),
+});
+
+/** A stack with its defaults filled in. */
+export type Stack = z.output<typeof stackSchema>;
+/** A stack as its file holds it. */
+export type StackFile = z.input<typeof stackSchema>;
+export type Item = Stack["items"][number];
+export type Role = NonNullable<Item["role"]>;
+export type Rule = z.output<typeof ruleSchema>;
