@@ -1,0 +1,83 @@
+import type { HistoryMessage } from "../../shared/conversation.ts";
+import type { Finding } from "../../shared/diagnostics.ts";
+import type { Facts } from "../../shared/facts.ts";
+import type { Plan, RenderedTurn } from "../../shared/plan.ts";
+import type { Stack } from "../../shared/stack-schema.ts";
+import { viewsOf } from "./history.ts";
+import { arrangeMessages, type AuthoredMessage, type PlacedMessage } from "./messages.ts";
+import { RuleRunner } from "./regex/runner.ts";
+import { outgoingRules, requestRules } from "./regex/selection.ts";
+import { buildSystemPrompt, piSystemPrompt } from "./system-prompt.ts";
+
+export interface RequestInput {
+  stack: Stack;
+  turn: RenderedTurn;
+  facts: Facts;
+  conversation: HistoryMessage[];
+  /** The messages from here on are the turn's tool traffic. */
+  turnEnd: number;
+}
+
+/** Plans one request of a turn. It runs no macro, so the same input always gives the same plan. */
+export function layOut({ stack, turn, facts, conversation, turnEnd }: RequestInput): {
+  plan: Plan;
+  findings: Finding[];
+} {
+  const runner = new RuleRunner();
+  const rendered = new Map(turn.items.map((item) => [item.itemId, item]));
+  const keepsLayout = turnEnd >= conversation.length || stack.context?.followUps === "keep-layout";
+
+  const system = { pieces: buildSystemPrompt(stack, facts, rendered) };
+  const { messages, findings } = keepsLayout
+    ? arrangeMessages(stack, facts, rendered, conversation.slice(0, turnEnd), runner)
+    : { messages: [], findings: [] };
+  runner.run(outgoingRules(stack, "compiled"), { system, messages });
+
+  const natural = viewsOf(conversation).slice(keepsLayout ? turnEnd : 0);
+  runner.run(requestRules(stack), { messages: natural });
+
+  const merged = stack.context?.mergeConsecutiveRoles
+    ? mergeRoles(messages, stack.context.mergeSeparator ?? "\n\n")
+    : messages;
+  const plan = { system: system.pieces, entries: toEntries([...merged, ...natural]), ruleCounts: runner.counts() };
+  return { plan, findings: [...turn.findings, ...findings] };
+}
+
+/** The request that Pi makes with no stack. */
+export function untouchedPlan(facts: Facts, conversation: HistoryMessage[]): Plan {
+  return { system: piSystemPrompt(facts), entries: toEntries(viewsOf(conversation)), ruleCounts: [] };
+}
+
+function mergeRoles(messages: PlacedMessage[], separator: string): PlacedMessage[] {
+  const continues = (last: AuthoredMessage, next: AuthoredMessage): boolean =>
+    last.role === next.role && last.role !== "custom" && last.stretch === next.stretch;
+  const merged: PlacedMessage[] = [];
+  for (const message of messages) {
+    const last = merged.at(-1);
+    if (last && "pieces" in last && "pieces" in message && continues(last, message)) {
+      for (const piece of [{ text: separator }, ...message.pieces]) last.pieces.push(piece);
+      last.imagesFrom ??= message.imagesFrom;
+    } else {
+      merged.push("pieces" in message ? { ...message, pieces: [...message.pieces] } : message);
+    }
+  }
+  return merged;
+}
+
+function toEntries(messages: PlacedMessage[]): Plan["entries"] {
+  const entries: Plan["entries"] = [];
+  for (const message of messages) {
+    if ("pieces" in message) {
+      entries.push({ kind: "message", role: message.role, pieces: message.pieces, imagesFrom: message.imagesFrom });
+      continue;
+    }
+    const { index, itemId, parts, rules, original } = message;
+    let range = entries.at(-1);
+    if (range?.kind !== "range" || range.to !== index || range.itemId !== itemId) {
+      entries.push((range = { kind: "range", from: index, to: index, itemId, patches: [] }));
+    }
+    range.to++;
+    if (parts !== original.parts) range.patches.push({ index, parts, rules });
+  }
+  return entries;
+}

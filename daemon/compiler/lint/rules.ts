@@ -1,0 +1,85 @@
+import { MESSAGE_ROLES } from "../../../shared/conversation.ts";
+import type { Finding, Level } from "../../../shared/diagnostics.ts";
+import { errorText } from "../../../shared/errors.ts";
+import type { JsonPath } from "../../../shared/json.ts";
+import type { Rule, Stack } from "../../../shared/stack-schema.ts";
+import { listOf, quote } from "../../../shared/text.ts";
+import { FINALIZED_ROLES, targets } from "../regex/selection.ts";
+
+function patternProblem({ pattern, flags }: Rule): [field: string, message: string] | undefined {
+  if (!/^[gimsu]*$/.test(flags) || new Set(flags).size < flags.length) {
+    return ["flags", `${quote(flags)} are not valid flags. Use g, i, m, s and u, each at most once.`];
+  }
+  try {
+    new RegExp(pattern, flags);
+    return undefined;
+  } catch (error) {
+    return ["pattern", `is not a valid regular expression: ${errorText(error).split(": ").at(-1)}.`];
+  }
+}
+
+export function checkRule(rule: Rule, base: JsonPath, schemaVersion: Stack["schemaVersion"]): Finding[] {
+  const findings: Finding[] = [];
+  const report = (level: Level, code: string, field: string, message: string): void => {
+    findings.push({ level, code, message, path: [...base, field] });
+  };
+  const problem = patternProblem(rule);
+  if (problem) report("error", "invalid-regex", ...problem);
+  if ((rule.minDepth ?? 0) > (rule.maxDepth ?? Infinity)) {
+    report("error", "invalid-depth", "maxDepth", "is below minDepth, so no message can match. Swap the two.");
+  }
+  if (rule.effect === "display" || rule.effect === "both") {
+    const [level, outcome] =
+      schemaVersion === 2 ? (["error", ""] as const) : (["warning", ", so the rule is ignored"] as const);
+    report(
+      level,
+      "unsupported-effect",
+      "effect",
+      `"${rule.effect}" is not supported${outcome}. Use outgoing or finalize.`,
+    );
+  }
+  const finalizes = rule.effect === "finalize";
+  if (finalizes && rule.stage !== "compiled")
+    report("error", "invalid-finalize", "stage", 'must be "compiled" for a finalize rule.');
+  if (finalizes && !targets(rule, "messages")) {
+    report(
+      "warning",
+      "rule-matches-nothing",
+      "targets",
+      'must include "messages", or this finalize rule does nothing.',
+    );
+  } else if (!targets(rule, "messages") && !targets(rule, "system")) {
+    report(
+      "warning",
+      "rule-matches-nothing",
+      "targets",
+      "is empty, so the rule does nothing. Remove it to cover both.",
+    );
+  }
+  if (rule.frequency && (finalizes || (rule.frequency === "request" && !targets(rule, "messages")))) {
+    report(
+      "warning",
+      "frequency-unused",
+      "frequency",
+      `has no effect on a ${finalizes ? "finalize" : "system-only"} rule.`,
+    );
+  }
+  if (rule.roles?.length === 0 && targets(rule, "messages")) {
+    report(
+      "warning",
+      "rule-matches-nothing",
+      "roles",
+      "is empty, so no message matches. Remove it to cover all roles.",
+    );
+  }
+  const usable = finalizes ? FINALIZED_ROLES : MESSAGE_ROLES;
+  for (const role of rule.roles?.filter((name) => !usable.includes(name)) ?? []) {
+    report(
+      "warning",
+      "unsupported-role",
+      "roles",
+      `This rule never sees ${quote(role)} messages. Use ${listOf(usable)}.`,
+    );
+  }
+  return findings;
+}

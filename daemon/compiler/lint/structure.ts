@@ -1,0 +1,120 @@
+import type { Finding, Level } from "../../../shared/diagnostics.ts";
+import type { JsonPath } from "../../../shared/json.ts";
+import { permits, restricts } from "../../../shared/policy.ts";
+import { meansNoStack, PORTABLE_ID } from "../../../shared/selector.ts";
+import { isBuiltInSlot, SLOT_OPTIONS } from "../../../shared/slot-options.ts";
+import type { Stack } from "../../../shared/stack-schema.ts";
+import { quote } from "../../../shared/text.ts";
+import { historySlots } from "../messages.ts";
+import { isSlot } from "../system-prompt.ts";
+import { checkOptions } from "./options.ts";
+import { checkRule } from "./rules.ts";
+
+type Report = (level: Level, code: string, path: JsonPath, message: string) => void;
+
+/** The checks that need nothing but the stack. An error from here keeps it from loading. */
+export function checkStructure(stack: Stack): Finding[] {
+  const findings: Finding[] = [];
+  const report: Report = (level, code, path, message) => void findings.push({ level, code, path, message });
+  const rules = stack.regex?.rules ?? [];
+  checkId(stack, report);
+  checkValues(stack, report);
+  checkPolicies(stack, report);
+  checkUnique(stack.items, ["items"], report);
+  checkUnique(rules, ["regex", "rules"], report);
+  checkItems(stack, report);
+  return [
+    ...findings,
+    ...stack.items.flatMap((item, index) =>
+      item.kind === "slot" && item.slot && isBuiltInSlot(item.slot)
+        ? checkOptions(item, index, SLOT_OPTIONS[item.slot], "error")
+        : [],
+    ),
+    ...rules.flatMap((rule, index) => checkRule(rule, ["regex", "rules", index], stack.schemaVersion)),
+  ];
+}
+
+function checkId({ id, schemaVersion }: Stack, report: Report): void {
+  if (meansNoStack(id)) {
+    report("error", "reserved-id", ["id"], `"${id}" is the word for no stack. Choose another id.`);
+  } else if (!PORTABLE_ID.test(id)) {
+    // Early schema 1 files had free-form ids. They still load, unless the id looks like a path or a selector.
+    const level = schemaVersion === 1 && !/[/\\:\p{Cc}]/u.test(id) ? "warning" : "error";
+    report(level, "invalid-id", ["id"], `${quote(id)} is not a portable id. Use letters, digits, ".", "_" and "-".`);
+  }
+}
+
+function checkValues(stack: Stack, report: Report): void {
+  const [own, other] =
+    stack.schemaVersion === 2 ? (["parameters", "variables"] as const) : (["variables", "parameters"] as const);
+  if (stack[other])
+    report("warning", "wrong-schema-field", [other], `is ignored in schema ${stack.schemaVersion}. Use ${own}.`);
+  if (stack.capabilities !== undefined) report("warning", "no-effect", ["capabilities"], "is kept, but has no effect.");
+}
+
+function checkPolicies(stack: Stack, report: Report): void {
+  for (const resource of ["tools", "skills"] as const) {
+    if (stack[resource]?.allow?.length && stack[resource].deny?.length) {
+      report("error", "mixed-policy", [resource], "has both an allow and a deny list. Keep one of them.");
+    }
+  }
+  for (const [index, name] of stack.tools?.initial?.entries() ?? []) {
+    if (name.includes("*") || !permits(stack.tools, name)) {
+      report(
+        "warning",
+        "initial-tool",
+        ["tools", "initial", index],
+        `${quote(name)} must be the exact name of a tool that the policy permits.`,
+      );
+    }
+  }
+  if (restricts(stack.skills) && stack.mode !== "replace") {
+    const message = `In ${stack.mode} mode, skill text that another extension puts in Pi's prompt is not filtered. Use replace mode to control it all.`;
+    report("warning", "skills-in-base-prompt", ["skills"], message);
+  }
+}
+
+function checkUnique(entries: { id: string }[], path: JsonPath, report: Report): void {
+  const seen = new Set<string>();
+  for (const [index, { id }] of entries.entries()) {
+    if (seen.has(id))
+      report("error", "duplicate-id", [...path, index, "id"], `${quote(id)} is used twice. Give each its own id.`);
+    seen.add(id);
+  }
+}
+
+function checkItems(stack: Stack, report: Report): void {
+  const expanding = historySlots(stack);
+  let afterMessages = false;
+  for (const [index, item] of stack.items.entries()) {
+    const at = (...fields: string[]): JsonPath => ["items", index, ...fields];
+    const required = item.kind === "block" ? "content" : "slot";
+    if (item[required] === undefined) report("error", "missing-field", at(), `A ${item.kind} needs "${required}".`);
+    if (!item.enabled) continue;
+    const isHistory = isSlot(item, "chat-history");
+    if (isHistory && !expanding.includes(item)) {
+      report(
+        "warning",
+        "duplicate-history",
+        at(),
+        "Only the first chat-history expands. Set context.allowDuplicateChatHistory to repeat it.",
+      );
+    }
+    if (isHistory && item.role === "system") {
+      report("warning", "history-role", at("role"), "has no effect: the history is always sent as messages.");
+    } else if (!isHistory && !item.role) {
+      report("warning", "missing-role", at(), "This item has no role, so it is not sent. Add one.");
+    } else if (item.role === "system" && afterMessages) {
+      report(
+        "warning",
+        "late-system-item",
+        at("role"),
+        "A system item joins the system prompt wherever it stands. Make it a user item to keep its place.",
+      );
+    }
+    if (item.depth !== undefined && (isHistory || item.role === "system")) {
+      report("warning", "depth-unused", at("depth"), "applies only to user, assistant and custom messages.");
+    }
+    afterMessages ||= isHistory || (item.role !== undefined && item.role !== "system" && item.depth === undefined);
+  }
+}

@@ -1,0 +1,90 @@
+import { type HistoryMessage, textOf } from "../../shared/conversation.ts";
+import type { Variables } from "../../shared/json.ts";
+import type { RenderedItem, RenderedTurn } from "../../shared/plan.ts";
+import { toMacroText } from "../../shared/render-helpers.ts";
+import type { Item } from "../../shared/stack-schema.ts";
+import { quote } from "../../shared/text.ts";
+import { RuleRunner } from "./regex/runner.ts";
+import { requestRules } from "./regex/selection.ts";
+import { Scope, type TurnInput } from "./scope.ts";
+import { TemplateError } from "./template/ast.ts";
+import { Evaluator } from "./template/evaluator.ts";
+import { blockFailure, syntaxOf, templateOf } from "./template/templates.ts";
+import { rendererFailure } from "./user-renderers.ts";
+import { finish, type Work } from "./work.ts";
+
+type Output = Omit<RenderedItem, "itemId">;
+
+/** Runs a stack's macros and slots, once for a turn. The session's variables come back as a changed copy. */
+export async function renderTurn(
+  input: Omit<TurnInput, "lastUserMessage">,
+): Promise<{ turn: RenderedTurn; variables: Variables }> {
+  const scope = new Scope({ ...input, lastUserMessage: lastUserText(input) });
+  const items = await finish(renderItems(scope));
+  return { turn: { items, findings: scope.findings }, variables: scope.store.session };
+}
+
+export function lastUserIndex(conversation: HistoryMessage[]): number {
+  return conversation.findLastIndex((message) => message.role === "user");
+}
+
+/** Request rules are for redaction, so a block that reprints the message must not get around them. */
+function lastUserText({ stack, conversation }: Pick<TurnInput, "stack" | "conversation">): string {
+  const parts = conversation[lastUserIndex(conversation)]?.parts ?? [];
+  const message = { role: "user", parts, rules: [] };
+  const rules = requestRules(stack).filter((rule) => rule.stage === "history");
+  new RuleRunner().run(rules, { messages: [message] });
+  return textOf(message.parts) || (parts.some((part) => part.type === "image") ? "[image]" : "");
+}
+
+/** System items come first, so that a message can read what any of them set. */
+function inEvaluationOrder(items: Item[]): [number, Item][] {
+  const isSystem = ([, item]: [number, Item]): number => Number(item.role === "system");
+  return [...items.entries()].filter(([, item]) => item.enabled && item.role).sort((a, b) => isSystem(b) - isSystem(a));
+}
+
+function* renderItems(scope: Scope): Work<RenderedItem[]> {
+  const rendered: RenderedItem[] = [];
+  let chars = 0;
+  for (const [index, item] of inEvaluationOrder(scope.stack.items)) {
+    scope.path = ["items", index, item.kind === "block" ? "content" : "slot"];
+    const output = item.kind === "block" ? yield* renderBlock(item, scope) : yield* renderSlot(item, scope);
+    if (!output) continue;
+    for (const piece of output.pieces) {
+      piece.itemId = item.id;
+      chars += piece.text.length;
+    }
+    scope.checkSize(chars);
+    rendered.push({ itemId: item.id, ...output });
+  }
+  return rendered;
+}
+
+function* renderBlock(item: Item, scope: Scope): Work<Output | undefined> {
+  const { nodes, problems } = templateOf(scope.stack, item);
+  for (const { level, code, message, span } of problems) scope.report(level, code, message, span);
+  const evaluator = new Evaluator(syntaxOf(scope.stack), scope);
+  try {
+    return { pieces: yield* evaluator.render(nodes), quotesUser: evaluator.quotesUser };
+  } catch (error) {
+    if (!(error instanceof TemplateError)) throw error;
+    const { level, code, message, span } = blockFailure(error);
+    scope.report(level, code, message, span);
+    return undefined;
+  }
+}
+
+function* renderSlot(item: Item, scope: Scope): Work<Output | undefined> {
+  const slot = scope.input.registry.slots.get(item.slot ?? "");
+  if (!slot) scope.report("warning", "unknown-slot", `${quote(item.slot)} is not a registered slot, so it is empty.`);
+  if (!slot?.render) return undefined;
+  try {
+    const result = slot.render(item, scope);
+    if (typeof result === "string") return { pieces: [{ text: result }] };
+    const text = toMacroText((yield* result) ?? "");
+    return { pieces: [{ text }], quotesUser: scope.holdsUserMessage(text) };
+  } catch (error) {
+    scope.report("error", "slot-failed", `${rendererFailure(`Slot "${slot.name}"`, error)} It is left out.`);
+    return undefined;
+  }
+}

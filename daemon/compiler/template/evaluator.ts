@@ -1,0 +1,92 @@
+import { isRecord } from "../../../shared/json.ts";
+import { joinPieces, type Piece } from "../../../shared/plan.ts";
+import { toMacroText } from "../../../shared/render-helpers.ts";
+import type { Scope } from "../scope.ts";
+import { rendererFailure } from "../user-renderers.ts";
+import type { Work } from "../work.ts";
+import { type Condition, type Expression, type Node, TemplateError } from "./ast.ts";
+import { FILTERS } from "./filters.ts";
+import type { Syntax } from "./syntax.ts";
+
+function isTruthy(value: unknown): boolean {
+  if (Array.isArray(value)) return value.length > 0;
+  return isRecord(value) ? Object.keys(value).length > 0 : Boolean(value);
+}
+
+/** Renders one block, in any syntax. What an expression prints is never scanned again. */
+export class Evaluator {
+  /** The block prints the user's last message. */
+  quotesUser = false;
+  /** What was read since the current outermost expression began. */
+  private reads: { volatile?: string; userMessage?: boolean } = {};
+
+  constructor(
+    private readonly syntax: Syntax,
+    private readonly scope: Scope,
+  ) {}
+
+  *render(nodes: Node[]): Work<Piece[]> {
+    const output = { pieces: [], chars: 0 };
+    yield* this.write(nodes, output, true);
+    return this.syntax.polish?.(output.pieces) ?? output.pieces;
+  }
+
+  private *write(nodes: Node[], output: { pieces: Piece[]; chars: number }, outermost: boolean): Work<void> {
+    for (const node of nodes) {
+      if (node.type === "if") {
+        yield* this.write((yield* this.holds(node)) ? node.then : node.else, output, outermost);
+        continue;
+      }
+      if (outermost) this.reads = {};
+      const text = node.type === "text" ? node.text : yield* this.print(node);
+      if (!text) continue;
+      this.scope.checkSize((output.chars += text.length));
+      output.pieces.push(node.type === "text" ? { text } : { text, macro: this.reads.volatile ?? node.name });
+      if (outermost && node.type === "expression")
+        this.quotesUser ||= this.reads.userMessage ?? this.scope.holdsUserMessage(text);
+    }
+  }
+
+  private *argument(nodes: Node[] = []): Work<string> {
+    const output = { pieces: [], chars: 0 };
+    yield* this.write(nodes, output, false);
+    return joinPieces(output.pieces);
+  }
+
+  private *print(expression: Expression): Work<string> {
+    const { value, failure } = yield* this.evaluate(expression);
+    if (value === undefined) return this.syntax.fallBack(expression, this.scope, failure);
+    let filtered: unknown = value;
+    for (const name of expression.filters) {
+      const text = FILTERS.get(name)?.apply(filtered) ?? "";
+      this.scope.checkSize(text.length);
+      filtered = text;
+    }
+    return toMacroText(filtered);
+  }
+
+  private *holds({ subject, comparison }: Condition): Work<boolean> {
+    const { value, failure } = yield* this.evaluate(subject);
+    const needsValue = typeof comparison?.to === "string";
+    if (failure ?? (needsValue && value === undefined)) this.syntax.fallBack(subject, this.scope, failure);
+    if (!comparison) return isTruthy(value);
+    const equal = needsValue ? value !== undefined && toMacroText(value) === comparison.to : (value ?? null) === null;
+    return equal === comparison.equal;
+  }
+
+  private *evaluate(expression: Expression): Work<{ value?: unknown; failure?: string }> {
+    const { name, args, rawArgs } = expression;
+    if (this.syntax.isVolatile(name)) this.reads.volatile ??= name;
+    const call = { rawArgs, arg: (index: number): Work<string> => this.argument(args[index]) };
+    try {
+      const value = yield* this.syntax.resolve(expression, call, this.scope);
+      if (value !== undefined && /^(runtime\.)?lastUserMessage$/i.test(name)) {
+        this.reads.userMessage = this.scope.userMessageRead = true;
+      }
+      return { value };
+    } catch (error) {
+      if (error instanceof TemplateError) throw error;
+      return { failure: rendererFailure(`Macro "${name}"`, error) };
+    }
+  }
+}

@@ -1,0 +1,38 @@
+import type { Item, Stack } from "../../../shared/stack-schema.ts";
+import { type Node, type Problem, TemplateError } from "./ast.ts";
+import { schema1 } from "./schema1.ts";
+import { schema2 } from "./schema2.ts";
+import type { Syntax } from "./syntax.ts";
+
+export interface Template {
+  /** Empty if the block does not parse. */
+  nodes: Node[];
+  problems: Problem[];
+}
+
+const parsed = new WeakMap<Item, Template>();
+
+export function syntaxOf(stack: Stack): Syntax {
+  return stack.schemaVersion === 2 ? schema2 : schema1;
+}
+
+export function blockFailure({ code, message, span }: TemplateError): Problem {
+  return { level: "error", code, message: `${message} The block is left out.`, span };
+}
+
+export function parseTemplate(syntax: Syntax, source: string): Template {
+  const problems: Problem[] = [];
+  try {
+    return { nodes: syntax.parse(source, problems), problems };
+  } catch (error) {
+    if (!(error instanceof TemplateError)) throw error;
+    return { nodes: [], problems: [blockFailure(error)] };
+  }
+}
+
+/** A block's template, parsed once for as long as its stack is loaded. */
+export function templateOf(stack: Stack, item: Item): Template {
+  const template = parsed.get(item) ?? parseTemplate(syntaxOf(stack), item.content ?? "");
+  parsed.set(item, template);
+  return template;
+}

@@ -1,0 +1,64 @@
+import { errorText, ForgeError } from "../../shared/errors.ts";
+import type { MacroDefinition, MacroInfo, SlotDefinition, SlotInfo } from "../../shared/module-api.ts";
+import type { PackageRender, PiCalls } from "../../shared/pi-protocol.ts";
+import { macroContext, slotContext } from "../../shared/render-context.ts";
+import type { Macro, Slot } from "./registry.ts";
+import type { Scope } from "./scope.ts";
+import { finishNow, waitFor, type Work } from "./work.ts";
+
+/** Asks the Pi in which a package registered a macro or slot to render it. */
+export type RenderInPi = (request: PackageRender) => Promise<ReturnType<PiCalls["render"]>>;
+
+export function moduleMacro(definition: MacroDefinition): Macro {
+  return {
+    ...definition,
+    *expand(call, scope) {
+      const snapshot = yield* scope.snapshotFor(definition);
+      const context = macroContext(snapshot, definition.name, call.rawArgs, (index) => finishNow(call.arg(index)));
+      return yield* waitFor(definition.render(context));
+    },
+  };
+}
+
+export function moduleSlot(definition: SlotDefinition): Slot {
+  return {
+    ...definition,
+    *render(item, scope) {
+      const context = slotContext(yield* scope.snapshotFor(definition), definition, item);
+      const value = yield* waitFor(definition.render(context));
+      for (const { level, message } of context.diagnostics) {
+        scope.report(level === "error" ? "error" : "warning", "slot-report", String(message));
+      }
+      return value;
+    },
+  };
+}
+
+/** A Pi cannot call back into the evaluator, so a package's macro gets all its arguments expanded. */
+export function packageMacro(info: MacroInfo, renderInPi: RenderInPi): Macro {
+  return {
+    ...info,
+    *expand(call, scope) {
+      const args: string[] = [];
+      for (const index of call.rawArgs.keys()) args.push(yield* call.arg(index));
+      return yield* renderRemotely(info, { kind: "macro", rawArgs: call.rawArgs, args }, scope, renderInPi);
+    },
+  };
+}
+
+export function packageSlot(info: SlotInfo, renderInPi: RenderInPi): Slot {
+  return { ...info, render: (item, scope) => renderRemotely(info, { kind: "slot", item }, scope, renderInPi) };
+}
+
+function* renderRemotely(info: MacroInfo, call: PackageRender["call"], scope: Scope, ask: RenderInPi): Work<unknown> {
+  const snapshot = yield* scope.snapshotFor(info);
+  const { value, variables } = yield* waitFor(ask({ snapshot, name: info.name, call }));
+  scope.replaceVariables(variables);
+  return value;
+}
+
+/** A renderer's failure costs only its own output. A limit of the whole compile still ends it. */
+export function rendererFailure(what: string, error: unknown): string {
+  if (error instanceof ForgeError) throw error;
+  return `${what} failed: ${errorText(error).replace(/\.$/, "")}.`;
+}
