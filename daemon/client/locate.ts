@@ -1,0 +1,75 @@
+import type { ChildProcess } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+import { ForgeError } from "../../shared/errors.ts";
+import { LIMITS } from "../../shared/limits.ts";
+import { BUILD, type Build, isNewer } from "../lifecycle/build.ts";
+import { namesIn, moduleFolder, type Paths, stackFileNames } from "../lifecycle/paths.ts";
+import { type DaemonRecord, readRecord } from "../lifecycle/record.ts";
+import { launchDaemon } from "./launch.ts";
+import { type DaemonApi, Transport } from "./transport.ts";
+
+const HELLO_MS = 2000;
+const POLL_MS = 10;
+const RELAUNCH_MS = 400;
+const MAX_LAUNCHES = 6;
+
+async function callOnce<Result>(
+  record: DaemonRecord,
+  call: (api: DaemonApi, signal: AbortSignal) => Promise<Result>,
+): Promise<Result | undefined> {
+  const transport = new Transport(record);
+  return call(transport.api, AbortSignal.timeout(HELLO_MS))
+    .catch(() => undefined)
+    .finally(() => transport.close());
+}
+
+/** The project's daemon, if one answers. Whoever else has its port or pid by now cannot know the instance id. */
+export async function findDaemon(paths: Paths): Promise<{ record: DaemonRecord; build: Build } | undefined> {
+  const record = readRecord(paths);
+  const hello = record && (await callOnce(record, (api, signal) => api.daemon.hello.query(undefined, { signal })));
+  return record && hello?.instance === record.instance ? { record, build: hello.build } : undefined;
+}
+
+/** Finds the daemon or starts one. An older daemon is replaced; a newer one never is. */
+export async function ensureDaemon(paths: Paths, signal?: AbortSignal): Promise<DaemonRecord> {
+  const deadline = Date.now() + LIMITS.daemonAnswerMs;
+  let child: ChildProcess | undefined;
+  let launches = 0;
+  let nextLaunchAt = 0;
+  while (Date.now() < deadline) {
+    const found = await findDaemon(paths);
+    signal?.throwIfAborted();
+    // What this client just started is the best there is, even if the files on disk are older than the running code.
+    if (found && (!isNewer(BUILD, found.build) || found.record.pid === child?.pid)) return compatible(found);
+    if (found) {
+      const reason = `version ${BUILD.version}, a newer build, replaces it`;
+      await callOnce(found.record, (api, limit) => api.daemon.stop.mutate({ reason }, { signal: limit }));
+    } else if (child?.exitCode !== null && launches < MAX_LAUNCHES && Date.now() >= nextLaunchAt) {
+      // The last one may have lost the lock to a daemon that was on its way out.
+      child = launchDaemon(paths);
+      nextLaunchAt = Date.now() + RELAUNCH_MS * ++launches;
+    }
+    await sleep(POLL_MS);
+  }
+  throw new ForgeError(
+    "SERVICE_UNAVAILABLE",
+    `The pi-forge daemon did not answer within ${LIMITS.daemonAnswerMs / 1000} s. Its log is ${paths.log}.`,
+  );
+}
+
+function compatible({ record, build }: { record: DaemonRecord; build: Build }): DaemonRecord {
+  if (build.protocol === BUILD.protocol) return record;
+  throw new ForgeError(
+    "SERVICE_UNAVAILABLE",
+    `The running daemon is pi-forge ${build.version}, too new for this ${BUILD.version}. Update it, then restart Pi.`,
+  );
+}
+
+/** Without a stack there is nothing for a daemon to do. */
+export function hasStacks(paths: Paths, trusted: boolean): boolean {
+  return paths.stackFolders.some(({ dir, scope }) => (trusted || scope === "global") && stackFileNames(dir).length > 0);
+}
+
+export function hasProjectModules(paths: Paths): boolean {
+  return paths.forge.project !== paths.forge.global && namesIn(moduleFolder(paths, "project")).length > 0;
+}

@@ -1,0 +1,98 @@
+import type { Diagnostic } from "../../shared/diagnostics.ts";
+import { ForgeError } from "../../shared/errors.ts";
+import type { Preview } from "../../shared/preview.ts";
+import type { Rule, Stack } from "../../shared/stack-schema.ts";
+import type { BenchResult } from "../compiler/regex/bench.ts";
+import type { AttachedPi } from "../sessions/attached-pi.ts";
+import type { Caller, Sessions } from "../sessions/sessions.ts";
+import type { Remembered } from "../store/remembered.ts";
+import type { StackVersion } from "../store/stack-version.ts";
+import type { Catalog, CatalogReport } from "./catalog.ts";
+import type { Engine } from "./engine.ts";
+import type { Audience, Snapshot, Trial } from "./jobs.ts";
+
+/** Who asks, and the Pi whose view they want. */
+export interface Viewer {
+  caller: Caller;
+  pi?: AttachedPi;
+}
+
+/** Tries stacks out without sending anything: checks, previews and the regex bench. */
+export class Workbench {
+  constructor(
+    private readonly engine: Engine,
+    private readonly catalog: Catalog,
+    private readonly sessions: Sessions,
+    private readonly remembered: Remembered,
+  ) {}
+
+  audienceOf(pi: AttachedPi): Required<Audience> {
+    const projectCode = pi.trust === "code" || (pi.trust === "stacks" && this.remembered.values.projectCode === true);
+    return { projectCode, pi: { clientId: pi.clientId, sessionId: pi.info.id, packages: pi.packages } };
+  }
+
+  catalogFor(viewer: Viewer): Promise<CatalogReport> {
+    return this.catalog.report(this.audience(viewer), viewer.caller.trusted);
+  }
+
+  async checker(viewer: Viewer): Promise<(version: StackVersion) => Diagnostic[]> {
+    return this.catalog.checker(await this.catalogFor(viewer));
+  }
+
+  /** With a Pi, this also finds the patterns that match none of its tools or skills. */
+  async validate(version: StackVersion, viewer: Viewer): Promise<Diagnostic[]> {
+    const diagnostics = (await this.checker(viewer))(version);
+    const { shape } = version;
+    if (!viewer.pi || !shape || !(shape.tools?.allow ?? shape.skills?.allow)) return diagnostics;
+    const findings = await this.withSnapshot(viewer.pi, {}, (snapshot) =>
+      this.engine.run((jobs) => jobs.unmatchedPatterns(shape, snapshot)),
+    );
+    return [...diagnostics, ...version.locate(findings)];
+  }
+
+  async preview(version: StackVersion, viewer: Viewer, trial: Trial): Promise<Preview> {
+    const source = { revision: version.revision, stack: version.require() };
+    const compile = (snapshot?: Snapshot): ReturnType<ReturnType<Engine["start"]>["preview"]> =>
+      this.engine.run((jobs) => jobs.preview(source, this.audience(viewer), trial, snapshot));
+    const [{ findings, ...preview }, check] = await Promise.all([
+      viewer.pi ? this.withSnapshot(viewer.pi, source.stack, compile) : compile(),
+      this.checker(viewer),
+    ]);
+    // Rendering finds again what the check foresaw, and the check words it better.
+    const foreseen = check(version);
+    const place = ({ code, path, span }: Diagnostic): string => `${code} ${path} ${span?.start}`;
+    const known = new Set(foreseen.map(place));
+    return {
+      ...preview,
+      diagnostics: [...foreseen, ...version.locate(findings).filter((found) => !known.has(place(found)))],
+    };
+  }
+
+  tryRule(rule: Rule, subject: string | AttachedPi): Promise<BenchResult[]> {
+    const run = (on: string | Snapshot): Promise<BenchResult[]> => this.engine.run((jobs) => jobs.tryRule(rule, on));
+    return typeof subject === "string" ? run(subject) : this.withSnapshot(subject, {}, run);
+  }
+
+  /** Without a Pi, project modules count if the user agreed to them here or in any attached Pi. */
+  private audience({ caller, pi }: Viewer): Audience {
+    if (pi) return this.audienceOf(pi);
+    const agreed =
+      this.remembered.values.projectCode === true || this.sessions.all().some(({ trust }) => trust === "code");
+    return { projectCode: caller.trusted && agreed };
+  }
+
+  private withSnapshot<Result>(
+    pi: AttachedPi,
+    { tools, skills }: Pick<Stack, "tools" | "skills">,
+    use: (snapshot: Snapshot) => Promise<Result>,
+  ): Promise<Result> {
+    const attempt = async (afresh: boolean): Promise<Result> =>
+      use({ clientId: pi.clientId, ...(await pi.ask("snapshot", { tools, skills, afresh })) });
+    return pi.inTurn(() =>
+      attempt(false).catch((error: unknown) => {
+        if (error instanceof ForgeError && error.code === "PRECONDITION_FAILED") return attempt(true);
+        throw error;
+      }),
+    );
+  }
+}

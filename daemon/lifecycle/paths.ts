@@ -1,0 +1,78 @@
+import { createHash } from "node:crypto";
+import { mkdirSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { ForgeError } from "../../shared/errors.ts";
+import { ownValue } from "../../shared/json.ts";
+import type { Scope } from "../../shared/selector.ts";
+
+export interface StackFolder {
+  dir: string;
+  scope: Scope;
+  legacy: boolean;
+}
+
+export interface Paths {
+  project: string;
+  /** `.pi/forge` in the project and in the home folder. */
+  forge: Record<Scope, string>;
+  /** In order of precedence. */
+  stackFolders: StackFolder[];
+  /** The daemon's private folder for this project. */
+  state: string;
+  log: string;
+}
+
+export function pathsFor(cwd: string): Paths {
+  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
+    throw new ForgeError("NOT_FOUND", `${cwd} is not a folder.`);
+  const project = realpathSync.native(cwd);
+  const forge = {
+    project: join(project, ".pi", "forge"),
+    global: resolve(process.env.PI_FORGE_GLOBAL_DIR || join(homedir(), ".pi", "forge")),
+  };
+  const key = createHash("sha256").update(`${project}\0${forge.global}`).digest("hex").slice(0, 16);
+  const state = join(homedir(), ".pi", "forge-state", `${basename(project).replace(/\W/g, "").slice(0, 24)}-${key}`);
+  const stackFolders: StackFolder[] = [
+    { dir: join(forge.project, "prompt-stacks"), scope: "project", legacy: false },
+    { dir: join(project, ".pi", "prompt-stacks"), scope: "project", legacy: true },
+    { dir: join(forge.global, "prompt-stacks"), scope: "global", legacy: false },
+  ];
+  return { project, forge, stackFolders, state, log: join(state, "daemon.log") };
+}
+
+export function prepareStateFolder({ state }: Paths): void {
+  mkdirSync(state, { recursive: true, mode: 0o700 });
+  const { uid, mode } = statSync(state);
+  if (process.getuid && (uid !== process.getuid() || mode & 0o077)) {
+    throw new ForgeError(
+      "FORBIDDEN",
+      `${state} holds the daemon's token, so it must be yours alone. Set its mode to 700.`,
+    );
+  }
+}
+
+/** The sorted names in a folder that need not exist, without dotfiles. */
+export function namesIn(dir: string): string[] {
+  try {
+    return readdirSync(dir)
+      .filter((name) => !name.startsWith("."))
+      .sort();
+  } catch (error) {
+    if (ownValue(error, "code") === "ENOENT" || ownValue(error, "code") === "ENOTDIR") return [];
+    throw error;
+  }
+}
+
+export function stackFileNames(dir: string): string[] {
+  return statSync(dir, { throwIfNoEntry: false }) ? namesIn(dir).filter((name) => /\.json$/i.test(name)) : [];
+}
+
+export function moduleFolder(paths: Paths, scope: Scope): string {
+  return join(paths.forge[scope], "extensions");
+}
+
+export function isInside(dir: string, path: string): boolean {
+  const route = relative(dir, path);
+  return route.split(sep)[0] !== ".." && !isAbsolute(route);
+}

@@ -1,0 +1,117 @@
+import * as z from "zod";
+import { ForgeError } from "../../shared/errors.ts";
+import type { ActiveStack, PiEvent, PlanAnswer } from "../../shared/pi-protocol.ts";
+import { finalizeRules, messageRules, requestRules } from "../compiler/regex/selection.ts";
+import { maskPayload, payloadFile, savePayload } from "../sessions/payloads.ts";
+import type { Activated } from "../store/activation.ts";
+import { messages, planRequest, registrations, reply, stackRef, usage } from "./pi-inputs.ts";
+import { procedure, router, selector, sessionId, trustedProcedure } from "./trpc.ts";
+
+const attached = procedure.use(({ ctx, next }) => {
+  const pi = ctx.sessions.own(ctx.caller.clientId);
+  pi.trust = ctx.caller.trust;
+  return next({ ctx: { pi } });
+});
+
+function describeActive({ selector: scoped, version, stale }: Activated): ActiveStack {
+  const stack = version.require();
+  return {
+    selector: scoped,
+    revision: version.revision,
+    id: stack.id,
+    tools: stack.tools,
+    skills: stack.skills,
+    showsCustomMessages: stack.defaults?.syntheticMessagesVisible ?? false,
+    needsText: messageRules(stack).length > 0,
+    redacts: requestRules(stack).length > 0,
+    finalizedRoles: finalizeRules(stack).flatMap((rule) => rule.roles ?? []),
+    stale,
+  };
+}
+
+/** The Pi extension's procedures. They follow PROTOCOL, and are no part of the API for scripts. */
+export const piRouter = router({
+  /** The Pi is attached for as long as this is open. */
+  attach: procedure.input(z.object({ sessionId, pid: z.int() })).subscription(async function* ({
+    ctx,
+    input,
+    signal,
+  }): AsyncGenerator<PiEvent> {
+    const { clientId, trust } = ctx.caller;
+    if (!clientId) throw new ForgeError("BAD_REQUEST", "Only a Pi can attach.");
+    // Whoever starts a Pi expects the modules as they are on disk.
+    if (ctx.catalog.isStale()) await ctx.catalog.reload();
+    const pi = ctx.sessions.attach(clientId, trust, input);
+    try {
+      const events = pi.events(signal);
+      yield { type: "attached" };
+      for await (const [event] of events) yield event;
+    } finally {
+      if (ctx.sessions.detach(pi)) ctx.engine.forget(clientId);
+    }
+  }),
+
+  /** Which stack is in force for this Pi now. */
+  resolve: attached
+    .input(
+      z.object({
+        selector: selector.optional(),
+        fresh: z.boolean().optional(),
+        held: selector.optional(),
+        name: z.string().optional(),
+        armed: z.boolean(),
+        packages: registrations,
+      }),
+    )
+    .mutation(({ ctx, input }) => {
+      const { pi } = ctx;
+      pi.packages = input.packages;
+      const { active, notice } = ctx.activation.resolve(input, ctx.caller);
+      const stack = active && describeActive(active);
+      ctx.sessions.update(pi, {
+        activeStack: stack?.id ?? null,
+        activeSelector: stack?.selector ?? null,
+        name: input.name,
+        armed: input.armed,
+      });
+      return { stack, notice, asksConsent: pi.trust === "stacks" && ctx.remembered.values.projectCode === undefined };
+    }),
+
+  plan: attached.input(planRequest).mutation(async ({ ctx, input }): Promise<PlanAnswer> => {
+    const version = input.stack && ctx.activation.pinned(input.stack, ctx.caller);
+    const source = version && { revision: version.revision, stack: version.require() };
+    const { findings, ...answer } = await ctx.engine.run((jobs) =>
+      jobs.plan(input, source, ctx.workbench.audienceOf(ctx.pi)),
+    );
+    return { ...answer, diagnostics: [...(version?.locate(findings) ?? []), ...answer.diagnostics] };
+  }),
+
+  rewrite: attached
+    .input(z.object({ stack: stackRef, purpose: z.enum(["finalize", "redact"]), messages }))
+    .mutation(({ ctx, input }) => {
+      const stack = ctx.activation.pinned(input.stack, ctx.caller).require();
+      return ctx.engine.run((jobs) => jobs.rewrite(stack, input.purpose, input.messages));
+    }),
+
+  reply: attached.input(reply).mutation(({ ctx, input }) => ctx.pi.receive(input)),
+
+  usage: attached
+    .input(z.object({ requestId: z.string(), usage }))
+    .mutation(({ ctx, input }) => ctx.requests.addUsage(input.requestId, input.usage)),
+
+  /** Refuses a bad place for a payload when it is armed, not after the request is gone. */
+  checkPayloadPath: trustedProcedure
+    .input(z.object({ path: z.string() }))
+    .query(({ ctx, input }) => payloadFile(ctx.paths.project, input.path)),
+
+  payload: attached
+    .input(z.object({ requestId: z.string(), payload: z.unknown(), savePath: z.string().optional() }))
+    .mutation(({ ctx, input }) => {
+      if (input.savePath && !ctx.caller.trusted)
+        throw new ForgeError("FORBIDDEN", "Saving a payload needs a trusted project.");
+      const text = maskPayload(input.payload);
+      ctx.requests.addPayload(input.requestId, text);
+      ctx.sessions.update(ctx.pi, { armed: false });
+      return { text, file: input.savePath && savePayload(ctx.paths.project, input.savePath, text) };
+    }),
+});

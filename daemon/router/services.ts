@@ -1,0 +1,38 @@
+import type { Catalog } from "../engine/catalog.ts";
+import type { Engine } from "../engine/engine.ts";
+import type { Workbench } from "../engine/workbench.ts";
+import type { Paths } from "../lifecycle/paths.ts";
+import type { Changes } from "../server/changes.ts";
+import type { EditorDoor } from "../server/editor-door.ts";
+import type { RequestLog } from "../sessions/request-log.ts";
+import type { Caller, Sessions } from "../sessions/sessions.ts";
+import type { Activation } from "../store/activation.ts";
+import type { Library } from "../store/library.ts";
+import type { Remembered } from "../store/remembered.ts";
+import type { Revisions } from "../store/revisions.ts";
+import type { StackWriter } from "../store/writer.ts";
+
+/** What the routers delegate to. `main.ts` builds it. */
+export interface Services {
+  paths: Paths;
+  packageRoot: string;
+  instance: string;
+  url: string;
+  library: Library;
+  revisions: Revisions;
+  writer: StackWriter;
+  activation: Activation;
+  remembered: Remembered;
+  engine: Engine;
+  catalog: Catalog;
+  workbench: Workbench;
+  sessions: Sessions;
+  requests: RequestLog;
+  editor: EditorDoor;
+  changes: Changes;
+  stop: (reason: string) => void;
+}
+
+export interface Context extends Services {
+  caller: Caller;
+}

@@ -1,0 +1,51 @@
+import * as z from "zod";
+import { errorText, ForgeError } from "../../shared/errors.ts";
+import { procedure, router, selector, sessionId, trustedProcedure } from "./trpc.ts";
+
+const oneSession = z.object({ sessionId });
+
+export const sessionsRouter = router({
+  list: procedure.query(({ ctx }) => ctx.sessions.visibleTo(ctx.caller).map(({ info }) => info)),
+
+  /** Switches one Pi, or all, to a stack or to "none". With `all`, a Pi that cannot switch does not stop the others. */
+  activate: trustedProcedure
+    .input(z.object({ id: selector, sessionId: sessionId.optional(), all: z.boolean().optional() }))
+    .mutation(async ({ ctx, input }) => {
+      if ((input.sessionId === undefined) === !input.all)
+        throw new ForgeError("BAD_REQUEST", 'Give either "sessionId" or "all".');
+      const { active } = ctx.activation.resolve({ selector: input.id, fresh: true }, ctx.caller);
+      const pis = input.sessionId ? [ctx.sessions.get(input.sessionId, ctx.caller)] : ctx.sessions.all();
+      const outcomes = pis.map(async (pi) => {
+        try {
+          await pi.ask("activate", { selector: active?.selector ?? input.id });
+          return { ...pi.info, error: undefined };
+        } catch (error) {
+          if (!input.all) throw error;
+          return { ...pi.info, error: errorText(error) };
+        }
+      });
+      return Promise.all(outcomes);
+    }),
+
+  variables: procedure
+    .input(oneSession)
+    .query(({ ctx, input }) => ctx.sessions.get(input.sessionId, ctx.caller).ask("variables", {})),
+
+  /** Sets and clears session variables on the Pi's current branch, and returns them all. */
+  setVariables: trustedProcedure
+    .input(
+      oneSession.extend({ set: z.record(z.string(), z.unknown()).optional(), clear: z.array(z.string()).optional() }),
+    )
+    .mutation(({ ctx, input: { sessionId: id, set, clear } }) =>
+      ctx.sessions.get(id, ctx.caller).ask("variables", { set, clear }),
+    ),
+
+  /** Captures that Pi's next provider payload into the request log. */
+  armPayload: trustedProcedure
+    .input(oneSession.extend({ armed: z.boolean().default(true) }))
+    .mutation(async ({ ctx, input }) => {
+      const pi = ctx.sessions.get(input.sessionId, ctx.caller);
+      await pi.ask("armPayload", { armed: input.armed });
+      return pi.info;
+    }),
+});

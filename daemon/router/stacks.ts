@@ -1,0 +1,112 @@
+import * as z from "zod";
+import { countLevel } from "../../shared/diagnostics.ts";
+import { ForgeError } from "../../shared/errors.ts";
+import { requestText } from "../../shared/preview-text.ts";
+import type { StackFile } from "../../shared/stack-schema.ts";
+import { unifiedDiff } from "../../shared/text-diff.ts";
+import { readExample, readExamples } from "../store/examples.ts";
+import { summarize, withClash } from "../store/summary.ts";
+import { upgradeText } from "../store/upgrade.ts";
+import { revisionProcedures } from "./revisions.ts";
+import { procedure, router, selector, sessionId, stackSource, trustedProcedure, versionOf, viewerOf } from "./trpc.ts";
+
+const revision = z.string().optional();
+
+export const stacksRouter = router({
+  list: procedure.query(async ({ ctx }) => {
+    const check = await ctx.workbench.checker(viewerOf(ctx));
+    return ctx.library.list(ctx.caller).map((entry) => summarize(entry, check(entry.version)));
+  }),
+
+  /** `text` is absent if the file is not text, and `stack` if its fields do not have the right types. */
+  get: procedure.input(z.object({ id: selector })).query(async ({ ctx, input }) => {
+    const check = await ctx.workbench.checker(viewerOf(ctx));
+    const entry = ctx.library.get(input.id, ctx.caller);
+    const { document, shape } = entry.version;
+    const diagnostics = check(entry.version);
+    const stack = shape && (document?.value as StackFile);
+    return {
+      ...summarize(entry, diagnostics),
+      text: document?.text,
+      stack,
+      diagnostics: withClash(entry, diagnostics),
+    };
+  }),
+
+  validate: procedure.input(stackSource).query(async ({ ctx, input }) => {
+    const found = await ctx.workbench.validate(versionOf(ctx, input), viewerOf(ctx, input.sessionId));
+    const diagnostics =
+      input.id !== undefined && input.text === undefined
+        ? withClash(ctx.library.get(input.id, ctx.caller), found)
+        : found;
+    return { ok: countLevel(diagnostics, "error") === 0, diagnostics };
+  }),
+
+  /** Replaces `revision`, or creates the stack if there is none. A stack that does not load is refused. */
+  save: trustedProcedure
+    .input(
+      z.object({
+        id: selector,
+        revision,
+        text: z.string().optional(),
+        stack: z.record(z.string(), z.unknown()).optional(),
+      }),
+    )
+    .mutation(({ ctx, input }) => {
+      const content = input.text ?? input.stack;
+      if (content === undefined) throw new ForgeError("BAD_REQUEST", 'Give the new content as "text" or as "stack".');
+      return summarize(ctx.writer.save(input.id, content, input.revision));
+    }),
+
+  fork: trustedProcedure
+    .input(z.object({ id: selector, newId: selector }))
+    .mutation(({ ctx, input }) =>
+      summarize(ctx.writer.copy(ctx.library.get(input.id, ctx.caller).version, input.newId)),
+    ),
+
+  delete: trustedProcedure
+    .input(z.object({ id: selector, revision }))
+    .mutation(({ ctx, input }) => summarize(ctx.writer.delete(input.id, input.revision))),
+
+  examples: procedure.query(({ ctx }) =>
+    readExamples(ctx.packageRoot).map((example) => {
+      const { id, name, description } = example.require();
+      return { id, name, description };
+    }),
+  ),
+
+  /** Writes an example as a new stack, under `id` or the example's own. */
+  init: trustedProcedure
+    .input(z.object({ example: z.string().default("default"), id: selector.optional() }))
+    .mutation(({ ctx, input }) =>
+      summarize(ctx.writer.copy(readExample(ctx.packageRoot, input.example), input.id ?? input.example)),
+    ),
+
+  migrate: trustedProcedure
+    .input(z.object({ dryRun: z.boolean(), overwrite: z.boolean(), deleteLegacy: z.boolean() }).partial())
+    .mutation(({ ctx, input }) => ctx.writer.migrate(input)),
+
+  upgrade: trustedProcedure
+    .input(z.object({ id: selector, write: z.boolean().default(false) }))
+    .mutation(async ({ ctx, input }) => {
+      const { macros } = await ctx.workbench.catalogFor(viewerOf(ctx));
+      const { version, selector: id } = ctx.library.get(input.id, ctx.caller);
+      const { text, obstacles } = upgradeText(version, macros);
+      const diff = unifiedDiff(["schema 1", "schema 2"], version.document?.text ?? "", text);
+      const written = input.write && diff !== "";
+      if (written) ctx.writer.save(id, text, version.revision);
+      return { diff, obstacles, written };
+    }),
+
+  /** The difference between two stacks' compiled prompts. */
+  diff: procedure
+    .input(z.object({ a: selector, b: selector, message: z.string().optional(), sessionId: sessionId.optional() }))
+    .query(async ({ ctx, input: { a, b, message, sessionId: session } }) => {
+      const viewer = viewerOf(ctx, session);
+      const compiled = async (id: string): Promise<string> =>
+        requestText(await ctx.workbench.preview(versionOf(ctx, { id }), viewer, { message }));
+      return { diff: unifiedDiff([a, b], await compiled(a), await compiled(b)), sample: !viewer.pi };
+    }),
+
+  ...revisionProcedures,
+});

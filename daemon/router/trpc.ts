@@ -1,0 +1,56 @@
+import { initTRPC, TRPCError } from "@trpc/server";
+import * as z from "zod";
+import { ForgeError } from "../../shared/errors.ts";
+import type { Viewer } from "../engine/workbench.ts";
+import { StackVersion } from "../store/stack-version.ts";
+import type { Context } from "./services.ts";
+
+const t = initTRPC.context<Context>().create({
+  // Keeps stack traces out of answers.
+  isDev: false,
+  errorFormatter: ({ shape, error: { cause } }) => ({
+    ...shape,
+    message: cause instanceof z.ZodError ? z.prettifyError(cause) : shape.message,
+    data: { ...shape.data, diagnostics: cause instanceof ForgeError ? cause.diagnostics : [] },
+  }),
+});
+
+export const router = t.router;
+
+export const procedure = t.procedure.use(async ({ next }) => {
+  const result = await next();
+  const cause = result.ok ? undefined : result.error.cause;
+  if (cause instanceof ForgeError) throw new TRPCError({ code: cause.code, message: cause.message, cause });
+  return result;
+});
+
+/** For whatever writes, or reaches beyond the caller's own session. */
+export const trustedProcedure = procedure.use(({ ctx, next }) => {
+  if (!ctx.caller.trusted)
+    throw new ForgeError("FORBIDDEN", "This needs a trusted project. Trust it in Pi, or start Pi with --approve.");
+  return next();
+});
+
+/** A stack's id, or `project:id` or `global:id`. */
+export const selector = z.string().min(1).max(1000);
+export const sessionId = z.string().min(1).max(200);
+
+/** A saved stack by `id`, or a draft as `text`. */
+export const stackSource = z.object({
+  id: selector.optional(),
+  text: z.string().optional(),
+  sessionId: sessionId.optional(),
+});
+
+/** The view of the named Pi, else of the Pi that calls, else of none. */
+export function viewerOf({ caller, sessions }: Context, session?: string): Viewer {
+  if (session !== undefined) return { caller, pi: sessions.get(session, caller) };
+  return { caller, pi: caller.clientId ? sessions.own(caller.clientId) : undefined };
+}
+
+export function versionOf({ library, caller }: Context, { id, text }: z.infer<typeof stackSource>): StackVersion {
+  if (text !== undefined)
+    return StackVersion.fromText(text, id === undefined ? undefined : library.find(id, caller)?.version.file);
+  if (id === undefined) throw new ForgeError("BAD_REQUEST", 'Give a stack\'s "id", or a draft as "text".');
+  return library.get(id, caller).version;
+}

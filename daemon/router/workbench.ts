@@ -1,0 +1,60 @@
+import * as z from "zod";
+import { ForgeError } from "../../shared/errors.ts";
+import { ruleSchema } from "../../shared/stack-schema.ts";
+import { checkRule } from "../compiler/lint/rules.ts";
+import { syntaxOf } from "../compiler/template/templates.ts";
+import { procedure, router, sessionId, stackSource, trustedProcedure, versionOf, viewerOf } from "./trpc.ts";
+
+/** The next request of a saved stack or a draft: for the named Pi's conversation, or with samples. */
+export const preview = procedure
+  .input(
+    stackSource.extend({
+      message: z.string().optional(),
+      followUp: z.boolean().optional(),
+      sampleHistory: z.boolean().optional(),
+    }),
+  )
+  .query(({ ctx, input }) => {
+    const { message, followUp, sampleHistory } = input;
+    const viewer = viewerOf(ctx, input.sessionId);
+    return ctx.workbench.preview(versionOf(ctx, input), viewer, { message, followUp, sampleHistory });
+  });
+
+/** Macros, slots and modules. Given a stack, `names` is all that may stand between braces in its syntax. */
+export const catalog = procedure.input(stackSource.optional()).query(async ({ ctx, input = {} }) => {
+  const report = await ctx.workbench.catalogFor(viewerOf(ctx, input.sessionId));
+  const stack = (input.id ?? input.text) === undefined ? undefined : versionOf(ctx, input).shape;
+  return { ...report, names: stack ? syntaxOf(stack).names(stack, report.macros) : [] };
+});
+
+export const regexRouter = router({
+  /** Runs one rule on `text`, or on the messages of a Pi that it changes. */
+  test: procedure
+    .input(z.object({ rule: ruleSchema, text: z.string().default(""), sessionId: sessionId.optional() }))
+    .query(({ ctx, input }) => {
+      const invalid = checkRule(input.rule, [], 1).find(({ code }) => code === "invalid-regex");
+      if (invalid) throw new ForgeError("BAD_REQUEST", `${invalid.path.join()}: ${invalid.message}`);
+      return ctx.workbench.tryRule(
+        input.rule,
+        input.sessionId ? ctx.sessions.get(input.sessionId, ctx.caller) : input.text,
+      );
+    }),
+});
+
+export const modulesRouter = router({
+  /** Reads every stack again, and loads the modules in a fresh worker. */
+  reload: procedure.mutation(async ({ ctx }) => {
+    ctx.library.invalidate();
+    await ctx.catalog.reload();
+    return ctx.workbench.catalogFor(viewerOf(ctx));
+  }),
+
+  /** Records whether the project's own modules may run. */
+  trust: trustedProcedure.input(z.object({ granted: z.boolean() })).mutation(async ({ ctx, input: { granted } }) => {
+    const wasGranted = ctx.remembered.values.projectCode === true;
+    ctx.remembered.set({ projectCode: granted });
+    if (wasGranted && !granted) await ctx.catalog.reload();
+    ctx.changes.announce("modules");
+    return { granted, modules: ctx.catalog.projectModules() };
+  }),
+});

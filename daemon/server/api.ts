@@ -1,0 +1,31 @@
+import type { IncomingMessage, RequestListener } from "node:http";
+import { createHTTPHandler } from "@trpc/server/adapters/standalone";
+import { ForgeError } from "../../shared/errors.ts";
+import { LIMITS } from "../../shared/limits.ts";
+import { CLIENT_HEADER, TRUST_HEADER } from "../../shared/pi-protocol.ts";
+import { log } from "../lifecycle/log.ts";
+import { appRouter } from "../router/index.ts";
+import type { Services } from "../router/services.ts";
+import type { Caller } from "../sessions/sessions.ts";
+
+function callerOf({ headers }: IncomingMessage): Caller {
+  const clientId = headers[CLIENT_HEADER]?.toString();
+  const claimed = headers[TRUST_HEADER] ?? (clientId ? "none" : "stacks");
+  const trust = claimed === "stacks" || claimed === "code" ? claimed : "none";
+  return { clientId, trust, trusted: trust !== "none" };
+}
+
+export function createApi(services: () => Services): RequestListener {
+  return createHTTPHandler({
+    router: appRouter,
+    basePath: "/trpc/",
+    allowMethodOverride: true,
+    allowBatching: false,
+    maxBodySize: LIMITS.rpcBodyBytes,
+    createContext: ({ req }) => ({ ...services(), caller: callerOf(req) }),
+    onError: ({ error, path }) => {
+      if (error.code === "INTERNAL_SERVER_ERROR")
+        log(`${path} failed: ${error.cause instanceof ForgeError ? error.message : error.stack}`);
+    },
+  });
+}

@@ -1,0 +1,81 @@
+import { EventEmitter, on } from "node:events";
+import type { Registrations } from "../../shared/catalog.ts";
+import { withDeadline } from "../../shared/deadline.ts";
+import { type ErrorCode, errorText, ForgeError } from "../../shared/errors.ts";
+import { LIMITS } from "../../shared/limits.ts";
+import type { PiCall, PiCalls, PiEvent, Trust } from "../../shared/pi-protocol.ts";
+
+/** An attached Pi as scripts and the editor see it. */
+export interface SessionInfo {
+  /** Pi's session id, with a suffix if another Pi has the same session open. */
+  id: string;
+  pid: number;
+  name?: string;
+  trusted: boolean;
+  /** The id of the active stack, and its scoped selector. */
+  activeStack: string | null;
+  activeSelector: string | null;
+  /** The next payload will be captured. */
+  armed: boolean;
+}
+
+export interface Reply {
+  id: number;
+  value?: unknown;
+  error?: { code: ErrorCode; message: string };
+}
+
+/** The daemon's end of one Pi's connection. It can put questions to that Pi. */
+export class AttachedPi {
+  packages: Registrations = { macros: [], slots: [] };
+  readonly attachedAt = Date.now();
+  private readonly outbox = new EventEmitter();
+  private readonly waiting = new Map<number, (reply: Reply) => void>();
+  private lastCallId = 0;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    readonly clientId: string,
+    public trust: Trust,
+    readonly info: SessionInfo,
+  ) {}
+
+  events(signal?: AbortSignal): AsyncIterable<[PiEvent]> {
+    return on(this.outbox, "event", { signal }) as AsyncIterable<[PiEvent]>;
+  }
+
+  tell(event: PiEvent): void {
+    this.outbox.emit("event", event);
+  }
+
+  async ask<Name extends keyof PiCalls>(
+    name: Name,
+    input: Parameters<PiCalls[Name]>[0],
+  ): Promise<ReturnType<PiCalls[Name]>> {
+    const id = ++this.lastCallId;
+    const replied = new Promise<Reply>((resolve) => this.waiting.set(id, resolve));
+    this.tell({ type: "call", id, name, input } as PiCall);
+    const limit = name === "render" ? LIMITS.moduleRenderMs : LIMITS.daemonAnswerMs;
+    const { value, error } = await withDeadline(replied, limit, `Pi ${this.info.id} did not answer`)
+      .catch((timeout: unknown): Reply => ({ id, error: { code: "TIMEOUT", message: errorText(timeout) } }))
+      .finally(() => this.waiting.delete(id));
+    if (error) throw name === "render" ? new Error(error.message) : new ForgeError(error.code, error.message);
+    return value as ReturnType<PiCalls[Name]>;
+  }
+
+  receive(reply: Reply): void {
+    this.waiting.get(reply.id)?.(reply);
+  }
+
+  /** Snapshots build on one another, so their users take turns. */
+  inTurn<Result>(job: () => Promise<Result>): Promise<Result> {
+    const result = this.queue.then(job);
+    this.queue = result.catch(() => undefined);
+    return result;
+  }
+
+  hangUp(): void {
+    for (const id of this.waiting.keys())
+      this.receive({ id, error: { code: "NOT_FOUND", message: `Pi ${this.info.id} has left.` } });
+  }
+}

@@ -1,0 +1,61 @@
+import { existsSync, lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { writeFileSync } from "atomically";
+import { errorText, ForgeError } from "../../shared/errors.ts";
+import { LIMITS, megabytes } from "../../shared/limits.ts";
+import { isInside } from "../lifecycle/paths.ts";
+
+export function checkFileSize(bytes: number): void {
+  if (bytes <= LIMITS.fileBytes) return;
+  throw new ForgeError("PAYLOAD_TOO_LARGE", `The file is larger than the limit of ${megabytes(LIMITS.fileBytes)}.`);
+}
+
+export function readBytes(file: string): Buffer {
+  const stats = statSync(file);
+  if (!stats.isFile()) throw new ForgeError("BAD_REQUEST", "This is not a regular file.");
+  checkFileSize(stats.size);
+  return readFileSync(file);
+}
+
+export function decodeText(bytes: Uint8Array): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new ForgeError("BAD_REQUEST", "The file is not UTF-8 text. Save it again with the encoding UTF-8.");
+  }
+}
+
+/** Changes whenever the file does. */
+export function stampOf(file: string): string {
+  try {
+    const { ino, size, mtimeMs, ctimeMs } = statSync(file);
+    return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+  } catch (error) {
+    return errorText(error);
+  }
+}
+
+/** Where a path leads once links are followed, though its last parts may not exist yet. */
+export function realLocation(path: string): string {
+  if (existsSync(path)) return realpathSync.native(path);
+  if (lstatSync(path, { throwIfNoEntry: false }))
+    throw new ForgeError("FORBIDDEN", `${path} is a link that leads nowhere.`);
+  return join(realLocation(dirname(path)), basename(path));
+}
+
+export function requireInside(dir: string, path: string): void {
+  if (isInside(realLocation(dir), realLocation(path))) return;
+  throw new ForgeError("FORBIDDEN", `${path} leads outside ${dir}, so it is not written.`);
+}
+
+/** Replaces a file in one step, or leaves it as it was. */
+export function writeAtomically(file: string, data: string | Uint8Array, mode?: number): void {
+  try {
+    writeFileSync(file, data, { mode, timeout: 200 });
+  } catch (error) {
+    throw new ForgeError(
+      "INTERNAL_SERVER_ERROR",
+      `${file} could not be written, and is unchanged: ${errorText(error)}`,
+    );
+  }
+}

@@ -1,0 +1,108 @@
+import { createHash } from "node:crypto";
+import { basename } from "node:path";
+import { countLevel, type Diagnostic, type Finding, formatDiagnostic } from "../../shared/diagnostics.ts";
+import { errorText, ForgeError } from "../../shared/errors.ts";
+import { ownValue } from "../../shared/json.ts";
+import { LIMITS } from "../../shared/limits.ts";
+import type { Stack } from "../../shared/stack-schema.ts";
+import { checkStructure } from "../compiler/lint/structure.ts";
+import { checkFileSize, decodeText, readBytes } from "./files.ts";
+import { JsonDocument } from "./json-document.ts";
+import { checkShape } from "./shape.ts";
+
+export function revisionOf(content: string | Uint8Array): string {
+  return createHash("sha256").update(content).digest("hex").slice(0, 16);
+}
+
+/** The content of a stack file or a draft at one moment, and all that loading found out about it. */
+export class StackVersion {
+  readonly revision: string;
+  /** Absent if the bytes are not text. */
+  readonly document?: JsonDocument;
+  /** Present if the fields have the right types, even when other errors keep the stack from loading. */
+  readonly shape?: Stack;
+  readonly diagnostics: Diagnostic[];
+
+  private constructor(
+    readonly file: string,
+    read: () => string | Uint8Array,
+  ) {
+    let content: string | Uint8Array = "";
+    try {
+      content = read();
+      this.document = new JsonDocument(typeof content === "string" ? content : decodeText(content), file);
+    } catch (error) {
+      this.revision = revisionOf(content);
+      this.diagnostics = [{ level: "error", code: "unreadable", message: errorText(error), file }];
+      return;
+    }
+    this.revision = revisionOf(this.document.text);
+    if (this.document.error) {
+      this.diagnostics = [this.document.error];
+      return;
+    }
+    const { stack, findings } = checkShape(this.document.value, this.stem);
+    this.shape = stack;
+    this.diagnostics = [
+      ...this.locate([...findings, ...(stack ? checkStructure(stack) : [])]),
+      ...this.document.duplicateKeys,
+    ];
+  }
+
+  /** `file` is the name to report, where the bytes are kept somewhere else. */
+  static read(source: string, file = source): StackVersion {
+    return new StackVersion(file, () => readBytes(source));
+  }
+
+  static fromText(text: string, file = "draft.json"): StackVersion {
+    checkFileSize(Buffer.byteLength(text));
+    return new StackVersion(file, () => Buffer.from(text));
+  }
+
+  get stem(): string {
+    return basename(this.file).replace(/\.json$/i, "");
+  }
+
+  /** The stack, if it loads. */
+  get stack(): Stack | undefined {
+    return countLevel(this.diagnostics, "error") ? undefined : this.shape;
+  }
+
+  /** A top-level field, as far as even a broken file shows it. */
+  field(name: string): unknown {
+    return ownValue(this.document?.value, name);
+  }
+
+  require(): Stack {
+    if (this.stack) return this.stack;
+    throw loadFailure(this.diagnostics);
+  }
+
+  locate(findings: Finding[]): Diagnostic[] {
+    const { document } = this;
+    if (!document) return [];
+    const errorsFirst = findings.toSorted((a, b) => Number(b.level === "error") - Number(a.level === "error"));
+    return errorsFirst.slice(0, LIMITS.diagnosticsPerStack).map((finding) => {
+      const [root, second, third] = finding.path;
+      return {
+        ...document.locate(finding),
+        itemId: root === "items" ? idAt(this.shape?.items ?? this.field("items"), second) : undefined,
+        ruleId: root === "regex" ? idAt(ownValue(this.field("regex"), "rules"), third) : undefined,
+      };
+    });
+  }
+}
+
+function idAt(list: unknown, index: string | number | undefined): string | undefined {
+  const id = Array.isArray(list) && typeof index === "number" ? ownValue(list[index], "id") : undefined;
+  return typeof id === "string" ? id : undefined;
+}
+
+export function firstError(diagnostics: Diagnostic[]): string {
+  const [first, ...others] = diagnostics.filter(({ level }) => level === "error");
+  return (first ? formatDiagnostic(first) : "") + (others.length ? ` (and ${others.length} more)` : "");
+}
+
+export function loadFailure(diagnostics: Diagnostic[]): ForgeError {
+  return new ForgeError("UNPROCESSABLE_CONTENT", `The stack does not load: ${firstError(diagnostics)}`, diagnostics);
+}

@@ -1,0 +1,42 @@
+import { countLevel, type Diagnostic } from "../../shared/diagnostics.ts";
+import type { Scope } from "../../shared/selector.ts";
+import { loadErrors, type StackEntry } from "./library.ts";
+
+export interface StackSummary {
+  id: string;
+  /** Names this stack and no other. */
+  selector: string;
+  scope: Scope;
+  /** In `.pi/prompt-stacks`. */
+  legacy: boolean;
+  file: string;
+  revision: string;
+  name?: string;
+  description?: string;
+  /** It has no load errors, so it can be activated. */
+  loadable: boolean;
+  errors: number;
+  warnings: number;
+}
+
+export function withClash({ clash }: StackEntry, diagnostics: Diagnostic[]): Diagnostic[] {
+  return clash ? [clash, ...diagnostics] : diagnostics;
+}
+
+export function summarize(entry: StackEntry, found = entry.version.diagnostics): StackSummary {
+  const { id, selector, scope, legacy, version } = entry;
+  const diagnostics = withClash(entry, found);
+  return {
+    id,
+    selector,
+    scope,
+    legacy,
+    file: version.file,
+    revision: version.revision,
+    name: version.shape?.name,
+    description: version.shape?.description,
+    loadable: loadErrors(entry).length === 0,
+    errors: countLevel(diagnostics, "error"),
+    warnings: countLevel(diagnostics, "warning"),
+  };
+}

@@ -1,0 +1,37 @@
+import { basename } from "node:path";
+import { watch } from "chokidar";
+import { errorText } from "../../shared/errors.ts";
+import { log } from "../lifecycle/log.ts";
+import { isInside, moduleFolder, type Paths } from "../lifecycle/paths.ts";
+import type { Library } from "./library.ts";
+
+const SETTLE_MS = 40;
+
+/** Turns changes on disk into live updates. No request depends on it: the library checks the files itself. */
+export function watchFiles(paths: Paths, library: Library, onModuleChange: () => void): void {
+  const modules = [moduleFolder(paths, "global"), moduleFolder(paths, "project")];
+  const folders = [...paths.stackFolders.map(({ dir }) => dir), ...modules];
+  const matters = (path: string): boolean =>
+    basename(path) !== "node_modules" && folders.some((dir) => isInside(dir, path) || isInside(path, dir));
+  const report = (error: unknown): void => log(`Watching files failed: ${errorText(error)}`);
+  let timer: NodeJS.Timeout | undefined;
+
+  // Watching from the project's root survives a `.pi` that is deleted and made again.
+  watch([paths.project, paths.forge.global], { ignoreInitial: true, depth: 6, ignored: (path) => !matters(path) })
+    .on("error", report)
+    .on("all", (event, path) => {
+      if (modules.some((dir) => isInside(dir, path))) {
+        if (!event.endsWith("Dir")) onModuleChange();
+        return;
+      }
+      library.invalidate(path);
+      clearTimeout(timer);
+      timer = setTimeout(
+        () =>
+          void Promise.resolve()
+            .then(() => library.refresh())
+            .catch(report),
+        SETTLE_MS,
+      );
+    });
+}
