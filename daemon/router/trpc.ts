@@ -1,4 +1,4 @@
-import { initTRPC, TRPCError } from "@trpc/server";
+import { initTRPC, TRPCError, type TRPCRouterBuilder } from "@trpc/server";
 import * as z from "zod";
 import { ForgeError } from "../../shared/errors.ts";
 import type { Viewer } from "../engine/workbench.ts";
@@ -15,7 +15,13 @@ const t = initTRPC.context<Context>().create({
   }),
 });
 
-export const router = t.router;
+/** Typed without the context, so that the published client types do not drag the daemon's insides along. */
+export const router = t.router as unknown as TRPCRouterBuilder<{
+  ctx: object;
+  meta: object;
+  errorShape: (typeof t._config.$types)["errorShape"];
+  transformer: false;
+}>;
 
 export const procedure = t.procedure.use(async ({ next }) => {
   const result = await next();

@@ -5,7 +5,7 @@ import { LIMITS } from "../../shared/limits.ts";
 import { CLIENT_HEADER, TRUST_HEADER } from "../../shared/pi-protocol.ts";
 import { log } from "../lifecycle/log.ts";
 import { appRouter } from "../router/index.ts";
-import type { Services } from "../router/services.ts";
+import type { Context, Services } from "../router/services.ts";
 import type { Caller } from "../sessions/sessions.ts";
 
 function callerOf({ headers }: IncomingMessage): Caller {
@@ -22,7 +22,7 @@ export function createApi(services: () => Services): RequestListener {
     allowMethodOverride: true,
     allowBatching: false,
     maxBodySize: LIMITS.rpcBodyBytes,
-    createContext: ({ req }) => ({ ...services(), caller: callerOf(req) }),
+    createContext: ({ req }): Context => ({ ...services(), caller: callerOf(req) }),
     onError: ({ error, path }) => {
       if (error.code === "INTERNAL_SERVER_ERROR")
         log(`${path} failed: ${error.cause instanceof ForgeError ? error.message : error.stack}`);

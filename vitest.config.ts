@@ -1,0 +1,13 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    // The tests mostly wait for other processes, so one worker per core leaves the machine idle.
+    maxWorkers: 3,
+    testTimeout: 90_000,
+    hookTimeout: 90_000,
+    expect: { poll: { timeout: 30_000 } },
+    include: ["test/**/*.test.ts", "e2e/**/*.test.ts"],
+  },
+  define: { __BUILD__: JSON.stringify({ version: "0.0.0", builtAt: 0 }) },
+});
