@@ -9,20 +9,25 @@ const common: UserConfig = {
   fixedExtension: false,
   clean: false,
   dts: false,
-  logLevel: "warn",
+  checks: { pluginTimings: false },
   define: { __BUILD__: JSON.stringify({ version: manifest.version, builtAt: Date.now() }) },
   // jsonc-parser's "main" is a UMD file that cannot be bundled.
   inputOptions: { resolve: { mainFields: ["module", "main"] } },
 };
 
 /** One file with all that it needs inside, since each further file that Node has to find slows Pi's start. */
-function bundle(name: string, entry: string, ...siblings: string[]): UserConfig {
-  const isSibling = (id: string): boolean => siblings.includes(id);
+function bundle(name: string, entry: string, sibling?: string): UserConfig {
   return {
     ...common,
     entry: { [name]: entry },
-    deps: { alwaysBundle: [/^@trpc\//], neverBundle: [PI_PACKAGES, ...siblings], onlyBundle: false },
-    outputOptions: { codeSplitting: false, paths: (id) => (isSibling(id) ? id.replace(/ts$/, "js") : id) },
+    deps: { alwaysBundle: [/^@trpc\//, "zod"], neverBundle: [PI_PACKAGES], onlyBundle: false },
+    outputOptions: { codeSplitting: false },
+    plugins: [
+      {
+        name: "sibling-bundle",
+        resolveId: (id) => (id === sibling ? { id: id.replace(/ts$/, "js"), external: true } : null),
+      },
+    ],
   };
 }
 
@@ -39,7 +44,7 @@ export default defineConfig([
     entry: { index: "pi-client/index.ts", client: "daemon/client/public.ts" },
     outDir: "dist/types",
     clean: true,
-    dts: { emitDtsOnly: true },
+    dts: { dtsOnly: true },
     deps: { onlyBundle: false },
   },
 ]);

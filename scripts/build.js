@@ -13,7 +13,7 @@ function isStale(output, config, dirs) {
 
 export function build({ force = false } = {}) {
   if (force || isStale("dist/stack.schema.json", "tsdown.config.ts", ["shared", "daemon", "pi-client"])) {
-    run("tsdown");
+    run("tsdown", "--log-level=warn");
     run("node", "scripts/write-schema.ts");
   }
   if (force || isStale("dist/web/index.html", "vite.config.ts", ["shared", "web"])) run("vite", "build");

@@ -1,0 +1,184 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import {
+  existsSync,
+  globSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
+import type { ForgeClient } from "../../daemon/client/public.ts";
+import { Pi } from "./pi.ts";
+import { Provider } from "./provider.ts";
+
+export const ROOT = resolve(import.meta.dirname, "../..");
+/** PI_PACKAGE runs the suite on another release of Pi. */
+const PI_PACKAGE = process.env.PI_PACKAGE ?? join(ROOT, "node_modules/@earendil-works/pi-coding-agent");
+export const PI_MANIFEST = JSON.parse(readFileSync(join(PI_PACKAGE, "package.json"), "utf8"));
+export const PI_CLI = join(PI_PACKAGE, PI_MANIFEST.bin.pi);
+
+export interface PiOptions {
+  args?: string[];
+  /** Leave pi-forge out. */
+  stock?: boolean;
+  api?: "openai" | "anthropic";
+  env?: Record<string, string>;
+}
+
+export interface Outcome {
+  code: number;
+  stdout: string;
+  stderr: string;
+}
+
+export function isAlive(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    // In a container, nothing may reap a detached process.
+    return !existsSync("/proc") || !readFileSync(`/proc/${pid}/stat`, "utf8").includes(") Z ");
+  } catch {
+    return false;
+  }
+}
+
+/** A scratch project with a home folder and a provider of its own. It owns this process's HOME until it is closed. */
+export class Project {
+  readonly root = realpathSync(mkdtempSync(join(tmpdir(), "forge-")));
+  readonly dir = join(this.root, "my project");
+  readonly home = join(this.root, "home");
+  readonly env: Record<string, string>;
+  readonly provider: Provider;
+  private readonly children: ChildProcess[] = [];
+  private readonly clients: ForgeClient[] = [];
+  private readonly formerHome = process.env.HOME;
+
+  private constructor(provider: Provider) {
+    this.provider = provider;
+    process.env.HOME = this.home;
+    this.env = {
+      PATH: process.env.PATH ?? "",
+      HOME: this.home,
+      PI_OFFLINE: "1",
+      // Pi starts in half the time with its compiled code kept.
+      NODE_COMPILE_CACHE: join(ROOT, "node_modules/.cache/node"),
+    };
+    const models = [{ id: "offline-model", input: ["text", "image"], contextWindow: 100_000_000 }];
+    const providers = {
+      "offline-openai": { baseUrl: `${provider.url}/v1`, api: "openai-completions", apiKey: "none", models },
+      "offline-anthropic": { baseUrl: provider.url, api: "anthropic-messages", apiKey: "none", models },
+    };
+    mkdirSync(this.dir);
+    this.write("~/.pi/agent/models.json", { providers });
+    this.write("~/.pi/agent/settings.json", { retry: { baseDelayMs: 10 }, compaction: { keepRecentTokens: 1 } });
+  }
+
+  static async create(): Promise<Project> {
+    return new Project(await Provider.start());
+  }
+
+  /** A path in the project, or with `~/` in the home folder. */
+  path(name: string): string {
+    return name.startsWith("~/") ? join(this.home, name.slice(2)) : resolve(this.dir, name);
+  }
+
+  write(name: string, content: string | Uint8Array | object): string {
+    const file = this.path(name);
+    const isData = typeof content === "string" || content instanceof Uint8Array;
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, isData ? content : JSON.stringify(content, null, 2));
+    return file;
+  }
+
+  read(name: string): string {
+    return readFileSync(this.path(name), "utf8");
+  }
+
+  writeStack(stack: { id: string; [key: string]: unknown }, scope: "project" | "global" = "project"): string {
+    return this.write(`${scope === "global" ? "~/" : ""}.pi/forge/prompt-stacks/${stack.id}.json`, stack);
+  }
+
+  readStack(id: string): string {
+    return this.read(`.pi/forge/prompt-stacks/${id}.json`);
+  }
+
+  startPi(options: PiOptions = {}): Pi {
+    return new Pi(this.spawn([PI_CLI, ...piArguments(options), "--mode", "rpc"], options.env), this.provider);
+  }
+
+  /** `pi -p` */
+  printPi(message: string, options: PiOptions = {}): Promise<Outcome> {
+    return this.node([PI_CLI, ...piArguments(options), "-p", message], options.env);
+  }
+
+  /** The `pi-forge` command. */
+  cli(...args: string[]): Promise<Outcome> {
+    return this.node([join(ROOT, "dist/bin.js"), ...args]);
+  }
+
+  async node(args: string[], env?: Record<string, string | undefined>): Promise<Outcome> {
+    const child = this.spawn(args, env);
+    child.stdin.end();
+    const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
+    return { code, stdout, stderr };
+  }
+
+  spawn(args: string[], env?: Record<string, string | undefined>) {
+    const child = spawn(process.execPath, args, { cwd: this.dir, env: { ...this.env, ...env } });
+    this.children.push(child);
+    return child;
+  }
+
+  /** The built `pi-forge/client`, which starts the daemon. */
+  async connect(): Promise<ForgeClient> {
+    const { connect } = await import(pathToFileURL(join(ROOT, "dist/client.js")).href);
+    const client = await connect({ cwd: this.dir });
+    this.clients.push(client);
+    return client;
+  }
+
+  get recordFile(): string | undefined {
+    return globSync(join(this.home, ".pi/forge-state/*/daemon.json"))[0];
+  }
+
+  /** What the project's daemon wrote about itself, if there is one. */
+  get daemon(): { pid: number; port: number; token: string; instance: string } | undefined {
+    const file = this.recordFile;
+    return file ? JSON.parse(readFileSync(file, "utf8")) : undefined;
+  }
+
+  /** Every daemon that has served this project and still runs. */
+  runningDaemons(): number[] {
+    const logs = globSync(join(this.home, ".pi/forge-state/*/daemon.log")).map((file) => readFileSync(file, "utf8"));
+    return [...logs.join("").matchAll(/ serves .* \(pid (\d+)\)/g)].map((match) => Number(match[1])).filter(isAlive);
+  }
+
+  async killDaemon(): Promise<void> {
+    for (const pid of this.runningDaemons()) {
+      process.kill(pid, "SIGKILL");
+      while (isAlive(pid)) await sleep(10);
+    }
+  }
+
+  async close(): Promise<void> {
+    for (const client of this.clients) client.close();
+    const running = this.children.filter((child) => child.exitCode === null && child.signalCode === null);
+    await Promise.all(running.map((child) => child.kill("SIGKILL") && once(child, "exit")));
+    await this.killDaemon();
+    this.provider.close();
+    process.env.HOME = this.formerHome;
+    // A daemon that was only just starting exits when it finds its project gone.
+    rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+export function piArguments({ args = [], stock, api = "openai" }: PiOptions): string[] {
+  return ["--model", `offline-${api}/offline-model`, ...(stock ? [] : ["-e", ROOT]), ...args];
+}

@@ -1,0 +1,20 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT } from "./project.ts";
+
+export function block(id: string, content: string, role = "system") {
+  return { kind: "block", id, role, content };
+}
+
+export function history(options: object = {}) {
+  return { kind: "slot", id: "history", slot: "chat-history", options };
+}
+
+/** A stack whose whole system prompt is `text`. */
+export function saying(id: string, text: string, more: object = {}) {
+  return { id, items: [block("main", text)], ...more };
+}
+
+export function example(name: string) {
+  return JSON.parse(readFileSync(join(ROOT, `examples/${name}-prompt-stack.json`), "utf8"));
+}
