@@ -1,1 +1,68 @@
-export {};
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { errorText } from "../shared/errors.ts";
+import { permits } from "../shared/policy.ts";
+import { compareVersions, MINIMUM_PI } from "../shared/versions.ts";
+import { registerCommands } from "./commands/index.ts";
+import type { PiLibrary } from "./host.ts";
+import { Output } from "./output.ts";
+import { finalize, redactBranch, redactCompaction } from "./rewrites.ts";
+import { Session } from "./session.ts";
+
+export { registerMacro, registerSlot } from "./packages.ts";
+
+/** Registers the hooks and commands. Nothing starts here: Pi also runs factories for sessions that never begin. */
+export function install(pi: ExtensionAPI, lib: PiLibrary): void {
+  pi.registerFlag("stack", { type: "string", description: "The prompt stack to start with, or none" });
+  if (compareVersions(lib.agent.VERSION, MINIMUM_PI) < 0) {
+    const message = `Pi ${MINIMUM_PI} or newer is needed, and this is ${lib.agent.VERSION}. No stack is in force.`;
+    pi.on("session_start", (_event, ctx) => new Output({ pi, ctx, lib }).warn(message, "error"));
+    return;
+  }
+
+  let current: Session | undefined;
+  let stackFlag: string | undefined;
+  // A session that could not start is tried again, so that the request's hook learns why.
+  const sessionOf = (ctx: ExtensionContext): Session => (current ??= new Session({ pi, ctx, lib }, stackFlag));
+
+  pi.on("session_start", ({ reason }, ctx) => {
+    stackFlag = (reason === "startup" && (pi.getFlag("stack") as string | undefined)) || undefined;
+    sessionOf(ctx).start();
+  });
+  pi.on("session_shutdown", async () => {
+    await current?.stop();
+    current = undefined;
+  });
+  pi.on("session_tree", (_event, ctx) => sessionOf(ctx).followBranch());
+  pi.on("session_before_tree", (event, ctx) => redactBranch(sessionOf(ctx), event));
+  pi.on("session_before_compact", (event, ctx) => redactCompaction(sessionOf(ctx), event));
+
+  pi.on("before_agent_start", (event, ctx) => sessionOf(ctx).turns.startRun(event));
+  pi.on("agent_settled", () => current?.turns.endRun());
+  pi.on("context_with_system", async ({ messages }, ctx) => {
+    try {
+      return { messages: await sessionOf(ctx).turns.shape(messages, ctx.signal) };
+    } catch (error) {
+      // Pi would ignore a throw, and send the request without its stack.
+      const wasCancelled = ctx.signal?.aborted;
+      ctx.abort();
+      const message = `Nothing was sent. ${errorText(error).replace(/\.?$/, ".")} /preset use none goes on without a stack.`;
+      if (!wasCancelled) new Output({ pi, ctx, lib }).fail(message);
+      return { messages: messages.filter(({ role }) => role === "system") };
+    }
+  });
+  pi.on("before_provider_request", ({ payload }) => current?.capture.capture(payload));
+
+  // A tool that is not active can still be called, by name or from a script.
+  pi.on("tool_call", ({ toolName }, ctx) => {
+    const { stack } = sessionOf(ctx).turns;
+    if (permits(stack?.tools, toolName)) return undefined;
+    return { block: true, reason: `The prompt stack "${stack?.id}" does not permit the tool ${toolName}.` };
+  });
+  pi.on("message_end", async ({ message }, ctx) => {
+    const session = sessionOf(ctx);
+    session.turns.noteMessage(message);
+    return { message: await finalize(session, message) };
+  });
+
+  registerCommands(pi, sessionOf, () => current);
+}

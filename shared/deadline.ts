@@ -10,3 +10,16 @@ export async function withDeadline<Result>(work: Promise<Result>, ms: number, wh
     clearTimeout(timer);
   }
 }
+
+/** Rejects as soon as the signal is aborted. The work itself goes on. */
+export async function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
+  const { promise: abortion, reject } = Promise.withResolvers<never>();
+  const onAbort = (): void => reject(signal?.reason);
+  if (signal?.aborted) onAbort();
+  signal?.addEventListener("abort", onAbort);
+  try {
+    return await Promise.race([abortion, work]);
+  } finally {
+    signal?.removeEventListener("abort", onAbort);
+  }
+}

@@ -1,0 +1,113 @@
+import { countLevel, formatDiagnostic, summarizeDiagnostics } from "../../shared/diagnostics.ts";
+import { ForgeError } from "../../shared/errors.ts";
+import { previewText } from "../../shared/preview-text.ts";
+import { requestsText } from "../../shared/requests.ts";
+import { stacksText, validationText } from "../../shared/stack-text.ts";
+import { countOf } from "../../shared/text.ts";
+import type { Session } from "../session.ts";
+import type { Subcommands } from "./command.ts";
+
+const SHOWN_REQUESTS = 10;
+
+export function noStacks({ trust }: Session): string {
+  return trust === "none"
+    ? "There are no global stacks, and the project's are hidden because it is not trusted."
+    : "There are no stacks yet. /preset init writes one, and /preset ui opens the editor.";
+}
+
+function titled(title: string, lines: string[]): string[] {
+  return lines.length ? [`${title}:`, ...lines.map((line) => `  ${line}`)] : [];
+}
+
+/** The commands that only look. */
+export const INSPECT_COMMANDS: Subcommands = {
+  list: {
+    description: "Show all stacks",
+    async run(session) {
+      const stacks = await session.link.call((api) => api.stacks.list.query());
+      return stacksText(stacks, session.selection.stack?.selector) || noStacks(session);
+    },
+  },
+  status: {
+    description: "Show the active stack",
+    async run({ selection, link, host }) {
+      const stack = await selection.resolve();
+      if (!stack) return "No stack is active.";
+      const { diagnostics } = stack.stale
+        ? { diagnostics: [] }
+        : await link.call((api) => api.stacks.validate.query({ id: stack.selector }));
+      return [
+        `Active stack: ${stack.id} (${stack.selector}, ${selection.choice ? "chosen" : "auto-activated"})`,
+        stack.stale
+          ? `Its last good version is in force: ${stack.stale}`
+          : `Check: ${summarizeDiagnostics(diagnostics)}`,
+        `Tools: ${host.pi.getActiveTools().join(", ") || "(none)"}`,
+      ].join("\n");
+    },
+  },
+  preview: {
+    usage: "[ID]",
+    description: "Show the next request",
+    takesStack: true,
+    async run({ selection, link }, words) {
+      const active = words.length ? undefined : await selection.resolve();
+      const id = words.join(" ") || active?.selector;
+      if (!id) throw new ForgeError("BAD_REQUEST", "No stack is active. Name one: /preset preview ID.");
+      const preview = await link.call(async (api) => {
+        const lastGood = active?.stale ? await api.stacks.revision.query({ id, revision: active.revision }) : undefined;
+        return api.preview.query({ id, text: lastGood?.text });
+      });
+      return previewText(preview);
+    },
+  },
+  validate: {
+    usage: "[ID]",
+    description: "Check a stack: the active one, else all",
+    takesStack: true,
+    async run(session, words) {
+      const { link, selection, host } = session;
+      const checks = await link.call(async (api) => {
+        const named = words.join(" ") || selection.stack?.selector;
+        const ids = named ? [named] : (await api.stacks.list.query()).map(({ selector }) => selector);
+        return Promise.all(ids.map(async (id) => ({ id, ...(await api.stacks.validate.query({ id })) })));
+      });
+      if (!host.ctx.hasUI && checks.some(({ diagnostics }) => countLevel(diagnostics, "error"))) process.exitCode = 1;
+      return checks.map(({ id, diagnostics }) => validationText(id, diagnostics)).join("\n") || noStacks(session);
+    },
+  },
+  diagnostics: {
+    description: "Show the last request's problems and rule matches, and the modules",
+    async run({ link, selection, turns: { lastReport } }) {
+      const modules = await link.call((api) => api.catalog.query());
+      const { stack } = selection;
+      const { diagnostics } =
+        stack && !stack.stale
+          ? await link.call((api) => api.stacks.validate.query({ id: stack.selector }))
+          : { diagnostics: [] };
+      const problems = [...diagnostics, ...(lastReport?.diagnostics ?? []), ...modules.diagnostics].map(
+        formatDiagnostic,
+      );
+      if (stack?.stale) problems.unshift(stack.stale);
+      const counts = lastReport?.ruleCounts.map(
+        ({ ruleId, matches, changed }) =>
+          `${ruleId}: matched ${countOf(matches, "time")}, changed ${countOf(changed, "text")}`,
+      );
+      return [
+        stack ? `Active stack: ${stack.id}` : "No stack is active.",
+        ...(problems.length ? titled("Problems", [...new Set(problems)]) : ["No problems."]),
+        ...titled("Regex rules in the last request", counts ?? []),
+        ...titled(
+          "Modules",
+          modules.files.map(({ file, loaded }) => `${file} (${loaded ? "loaded" : "failed"})`),
+        ),
+      ].join("\n");
+    },
+  },
+  cache: {
+    description: "Explain what broke the prompt cache",
+    async run({ link, host }) {
+      const sessionId = host.ctx.sessionManager.getSessionId();
+      return requestsText(await link.call((api) => api.requests.list.query({ sessionId, limit: SHOWN_REQUESTS })));
+    },
+  },
+};

@@ -1,0 +1,57 @@
+import { errorText } from "../shared/errors.ts";
+import { countOf } from "../shared/text.ts";
+import type { Session } from "./session.ts";
+
+const DATA_URL = /^data:[\w.+/-]+;base64,[\w+/=-]*$/;
+const BASE64 = /^[\w+/=-]{64,}$/;
+
+/** Providers carry images as data URLs, as base64 under `data` or `bytes`, or as raw bytes. */
+function withoutBinary(this: Record<string, unknown>, key: string, value: unknown): unknown {
+  const original = this[key];
+  if (ArrayBuffer.isView(original)) return `[binary data, ${countOf(original.byteLength, "byte")}]`;
+  const isEncoded =
+    typeof value === "string" && (DATA_URL.test(value) || (["data", "bytes"].includes(key) && BASE64.test(value)));
+  return isEncoded ? `[binary data, ${countOf(value.length, "character")}]` : value;
+}
+
+export interface Arming {
+  /** Show it in this Pi, and not only in the editor. */
+  show: boolean;
+  savePath?: string;
+}
+
+/** Captures the provider's real payload of the next request. Nothing is serialised until it is armed. */
+export class PayloadCapture {
+  arming?: Arming;
+
+  constructor(private readonly session: Session) {}
+
+  get isArmed(): boolean {
+    return this.arming !== undefined;
+  }
+
+  async arm(arming: Arming | undefined): Promise<void> {
+    const { link, selection } = this.session;
+    this.arming = arming;
+    if (arming ?? link.isAttached) await link.call((api) => selection.refresh(api));
+  }
+
+  async capture(original: unknown): Promise<void> {
+    const { link, output, turns } = this.session;
+    const { arming } = this;
+    const { requestId } = turns;
+    // Pi's cache warming passes this hook too, between runs.
+    if (!arming || !requestId || !turns.isRunning) return;
+    this.arming = undefined;
+    try {
+      const payload: unknown = JSON.parse(JSON.stringify(original, withoutBinary));
+      const { text, file } = await link.call((api) =>
+        api.pi.payload.mutate({ requestId, payload, savePath: arming.savePath }),
+      );
+      // The request does not wait for the user to close the pager.
+      if (arming.show) link.inBackground(output.show(file ? `The payload is saved in ${file}\n\n${text}` : text));
+    } catch (error) {
+      output.warn(`The payload was not captured. ${errorText(error)}`);
+    }
+  }
+}
