@@ -28,6 +28,11 @@ export function isSummary({ role }: { role: string }): boolean {
   return role === "branchSummary" || role === "compactionSummary";
 }
 
+/** Something that the user or the model said, as opposed to tool traffic. */
+export function isSpoken({ role, parts }: HistoryMessage): boolean {
+  return role === "user" || (role === "assistant" && parts.some((part) => part.type === "text" && part.chars > 0));
+}
+
 export function textMessage(key: number, role: string, text: string): HistoryMessage {
   return { key, role, parts: [{ type: "text", chars: text.length, text }] };
 }

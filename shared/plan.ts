@@ -1,6 +1,6 @@
 import type { Part } from "./conversation.ts";
 import type { Finding } from "./diagnostics.ts";
-import type { Role } from "./stack-schema.ts";
+import type { Role, Rule } from "./stack-schema.ts";
 
 /** A run of text and where it came from. A piece with no origin is a separator. */
 export interface Piece {
@@ -64,5 +64,7 @@ export interface RenderedItem {
 /** The output of a turn's macros. Every request of the turn is laid out from it, so that none runs twice. */
 export interface RenderedTurn {
   items: RenderedItem[];
+  /** The fields of rules that hold macros. */
+  rules?: (Partial<Rule> & Pick<Rule, "id">)[];
   findings: Finding[];
 }

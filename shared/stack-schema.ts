@@ -27,6 +27,8 @@ const itemSchema = z.looseObject({
   options: metadata.optional().describe("The slot's options."),
   depth: z.int().min(0).optional().describe("Places a message item this many messages before the end of the history."),
   depthOrder: z.number().optional().describe("Orders items of equal depth, lowest first. Ties keep the list order."),
+  deferred: z.boolean().optional().describe("Runs the item's macros after those of the other items."),
+  squash: z.boolean().optional().describe("SillyTavern syntax: joins like neighbours that have it, with one newline."),
   tags: names.optional().describe("Labels with no effect."),
   source: metadata.optional().describe("Where the item was imported from."),
 });
@@ -46,6 +48,9 @@ export const ruleSchema = z.looseObject({
   flags: z.string().default("").describe("Any of g, i, m, s and u."),
   replace: z.string().default("").describe("The replacement, with $&, $0, $1, $<name> and $$."),
   trimStrings: names.optional().describe("Text to delete from inserted matches and groups."),
+  macros: choice("a place for macros", ["replace", "pattern", "escaped-pattern"])
+    .optional()
+    .describe("Expands SillyTavern macros in the replacement, or in the pattern too: as regex, or as plain text."),
   targets: z
     .array(choice("a target", ["system", "messages"]))
     .optional()
@@ -69,6 +74,9 @@ export const stackSchema = z.looseObject({
     .literal([1, 2])
     .default(1)
     .describe("1 has :: macros and variables; 2 has strict templates and parameters."),
+  syntax: choice("a syntax", ["sillytavern"])
+    .optional()
+    .describe("Reads macros and places messages as SillyTavern does."),
   type: choice("a stack's type", ["pi-forge.prompt-stack"]).optional().describe("Marks the file as a stack."),
   id: identifier.describe("The name that /preset use takes."),
   name: z.string().optional().describe("A label for lists."),

@@ -5,9 +5,11 @@ import type { Plan, RenderedTurn } from "../../shared/plan.ts";
 import type { Stack } from "../../shared/stack-schema.ts";
 import { viewsOf } from "./history.ts";
 import { arrangeMessages, type AuthoredMessage, type PlacedMessage } from "./messages.ts";
+import { withExpandedRules } from "./regex/rule-macros.ts";
 import { RuleRunner } from "./regex/runner.ts";
 import { outgoingRules, requestRules } from "./regex/selection.ts";
 import { buildSystemPrompt, piSystemPrompt } from "./system-prompt.ts";
+import { arrangeAsTavern } from "./tavern-layout.ts";
 
 export interface RequestInput {
   stack: Stack;
@@ -19,12 +21,12 @@ export interface RequestInput {
 }
 
 /** Plans one request of a turn. It runs no macro, so the same input always gives the same plan. */
-export function layOut({ stack, turn, facts, conversation, turnEnd }: RequestInput): {
+export function layOut({ stack: authored, turn, facts, conversation, turnEnd }: RequestInput): {
   plan: Plan;
   findings: Finding[];
 } {
   const runner = new RuleRunner();
-  const rendered = new Map(turn.items.map((item) => [item.itemId, item]));
+  const { stack, rendered } = arrangeAsTavern(withExpandedRules(authored, turn), turn.items);
   const keepsLayout = turnEnd >= conversation.length || stack.context?.followUps === "keep-layout";
 
   const system = { pieces: buildSystemPrompt(stack, facts, rendered) };

@@ -9,6 +9,7 @@ import type { RuleRunner } from "./regex/runner.ts";
 import { outgoingRules } from "./regex/selection.ts";
 import { lastUserIndex } from "./render.ts";
 import { isSlot, piSectionPieces } from "./system-prompt.ts";
+import { byDepth, isHistoryOff } from "./tavern-layout.ts";
 
 export interface AuthoredMessage extends Omit<MessageEntry, "kind"> {
   item: Item;
@@ -57,7 +58,7 @@ export function arrangeMessages(
     if (slots.includes(item)) return history(item);
     return item.depth === undefined ? authored(item) : [];
   });
-  const messages = slots.length ? placed : [...placed, ...history()];
+  const messages = slots.length || isHistoryOff(stack) ? placed : [...placed, ...history()];
 
   const index = lastUserIndex(conversation);
   if (deliverUserMessage(messages, index, conversation[index])) return { messages, findings: [] };
@@ -74,9 +75,7 @@ export function arrangeMessages(
 
 function insertAtDepths(views: HistoryView[], injected: AuthoredMessage[]): PlacedMessage[] {
   if (!injected.length) return views;
-  const ordered = injected.toSorted(
-    ({ item: a }, { item: b }) => (b.depth ?? 0) - (a.depth ?? 0) || (a.depthOrder ?? 0) - (b.depthOrder ?? 0),
-  );
+  const ordered = injected.toSorted((a, b) => byDepth(a.item, b.item));
   const byPosition = Map.groupBy(ordered, ({ item }) => positionAtDepth(views, item.depth ?? 0));
   const before = (position: number): PlacedMessage[] => byPosition.get(position) ?? [];
   return [...views.flatMap((view, position) => [...before(position), view]), ...before(views.length)];

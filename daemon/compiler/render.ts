@@ -1,9 +1,10 @@
-import { type HistoryMessage, textOf } from "../../shared/conversation.ts";
+import { type HistoryMessage, isSpoken, textOf } from "../../shared/conversation.ts";
 import type { Variables } from "../../shared/json.ts";
 import type { RenderedItem, RenderedTurn } from "../../shared/plan.ts";
 import { toMacroText } from "../../shared/render-helpers.ts";
-import type { Item } from "../../shared/stack-schema.ts";
+import type { Item, Stack } from "../../shared/stack-schema.ts";
 import { quote } from "../../shared/text.ts";
+import { expandRules } from "./regex/rule-macros.ts";
 import { RuleRunner } from "./regex/runner.ts";
 import { requestRules } from "./regex/selection.ts";
 import { Scope, type TurnInput } from "./scope.ts";
@@ -19,9 +20,13 @@ type Output = Omit<RenderedItem, "itemId">;
 export async function renderTurn(
   input: Omit<TurnInput, "lastUserMessage">,
 ): Promise<{ turn: RenderedTurn; variables: Variables }> {
-  const scope = new Scope({ ...input, lastUserMessage: lastUserText(input) });
+  const { stack, conversation } = input;
+  const reply = conversation.findLast((message) => message.role === "assistant" && isSpoken(message));
+  const lastUserMessage = quotableText(stack, conversation[lastUserIndex(conversation)]);
+  const scope = new Scope({ ...input, lastUserMessage, lastReply: quotableText(stack, reply) });
+  const rules = await finish(expandRules(scope));
   const items = await finish(renderItems(scope));
-  return { turn: { items, findings: scope.findings }, variables: scope.store.session };
+  return { turn: { items, rules, findings: scope.findings }, variables: scope.store.session };
 }
 
 export function lastUserIndex(conversation: HistoryMessage[]): number {
@@ -29,24 +34,25 @@ export function lastUserIndex(conversation: HistoryMessage[]): number {
 }
 
 /** Request rules are for redaction, so a block that reprints the message must not get around them. */
-function lastUserText({ stack, conversation }: Pick<TurnInput, "stack" | "conversation">): string {
-  const parts = conversation[lastUserIndex(conversation)]?.parts ?? [];
-  const message = { role: "user", parts, rules: [] };
+function quotableText(stack: Stack, original: HistoryMessage | undefined): string {
+  if (!original) return "";
+  const { role, parts } = original;
+  const message = { role, parts, rules: [] };
   const rules = requestRules(stack).filter((rule) => rule.stage === "history");
   new RuleRunner().run(rules, { messages: [message] });
   return textOf(message.parts) || (parts.some((part) => part.type === "image") ? "[image]" : "");
 }
 
-/** System items come first, so that a message can read what any of them set. */
-function inEvaluationOrder(items: Item[]): [number, Item][] {
-  const isSystem = ([, item]: [number, Item]): number => Number(item.role === "system");
-  return [...items.entries()].filter(([, item]) => item.enabled && item.role).sort((a, b) => isSystem(b) - isSystem(a));
+/** System items come first, so that a message can read what any of them set. SillyTavern goes by the list alone. */
+function inEvaluationOrder({ items, syntax }: Stack): [number, Item][] {
+  const rank = ([, item]: [number, Item]): number => (item.deferred ? 2 : Number(!syntax && item.role !== "system"));
+  return [...items.entries()].filter(([, item]) => item.enabled && item.role).sort((a, b) => rank(a) - rank(b));
 }
 
 function* renderItems(scope: Scope): Work<RenderedItem[]> {
   const rendered: RenderedItem[] = [];
   let chars = 0;
-  for (const [index, item] of inEvaluationOrder(scope.stack.items)) {
+  for (const [index, item] of inEvaluationOrder(scope.stack)) {
     scope.path = ["items", index, item.kind === "block" ? "content" : "slot"];
     const output = item.kind === "block" ? yield* renderBlock(item, scope) : yield* renderSlot(item, scope);
     if (!output) continue;

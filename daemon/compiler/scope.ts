@@ -20,6 +20,7 @@ export interface TurnInput {
   registry: Registry;
   conversation: HistoryMessage[];
   lastUserMessage: string;
+  lastReply?: string;
   sessionVariables: Variables;
   now: number;
   random: () => number;

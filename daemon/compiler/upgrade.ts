@@ -96,6 +96,10 @@ export function upgradeBlocks(
   const add = (obstacle: Pick<Finding, "message" | "span" | "path">): void => {
     obstacles.push({ ...obstacle, level: "error", code: "cannot-upgrade" });
   };
+  if (stack.syntax) {
+    add({ message: "cannot be upgraded: schema 2 has no equal for SillyTavern's macros.", path: ["syntax"] });
+    return { contents, obstacles };
+  }
   for (const [index, item] of stack.items.entries()) {
     if (item.kind !== "block") continue;
     const { nodes, problems } = templateOf(stack, item);

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { ForgeError } from "../../shared/errors.ts";
 import type { ActiveStack, PiEvent, PlanAnswer } from "../../shared/pi-protocol.ts";
 import { finalizeRules, messageRules, requestRules } from "../compiler/regex/selection.ts";
+import { readsReplies } from "../compiler/template/sillytavern/analysis.ts";
 import { maskPayload, payloadFile, savePayload } from "../sessions/payloads.ts";
 import type { Activated } from "../store/activation.ts";
 import { messages, planRequest, registrations, reply, stackRef, usage } from "./pi-inputs.ts";
@@ -22,7 +23,7 @@ function describeActive({ selector: scoped, version, stale }: Activated): Active
     tools: stack.tools,
     skills: stack.skills,
     showsCustomMessages: stack.defaults?.syntheticMessagesVisible ?? false,
-    needsText: messageRules(stack).length > 0,
+    needsText: messageRules(stack).length > 0 || readsReplies(stack),
     redacts: requestRules(stack).length > 0,
     finalizedRoles: finalizeRules(stack).flatMap((rule) => rule.roles ?? []),
     stale,

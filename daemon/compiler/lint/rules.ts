@@ -1,21 +1,17 @@
 import { MESSAGE_ROLES } from "../../../shared/conversation.ts";
 import type { Finding, Level } from "../../../shared/diagnostics.ts";
-import { errorText } from "../../../shared/errors.ts";
 import type { JsonPath } from "../../../shared/json.ts";
 import type { Rule, Stack } from "../../../shared/stack-schema.ts";
 import { listOf, quote } from "../../../shared/text.ts";
+import { patternFault } from "../regex/replacer.ts";
 import { FINALIZED_ROLES, targets } from "../regex/selection.ts";
 
-function patternProblem({ pattern, flags }: Rule): [field: string, message: string] | undefined {
+function patternProblem({ pattern, flags, macros = "replace" }: Rule): [field: string, message: string] | undefined {
   if (!/^[gimsu]*$/.test(flags) || new Set(flags).size < flags.length) {
     return ["flags", `${quote(flags)} are not valid flags. Use g, i, m, s and u, each at most once.`];
   }
-  try {
-    new RegExp(pattern, flags);
-    return undefined;
-  } catch (error) {
-    return ["pattern", `is not a valid regular expression: ${errorText(error).split(": ").at(-1)}.`];
-  }
+  const fault = patternFault(macros === "replace" ? pattern : pattern.replace(/\{\{[^{}]*\}\}/g, "_"), flags);
+  return fault ? ["pattern", `is not a valid regular expression: ${fault}.`] : undefined;
 }
 
 export function checkRule(rule: Rule, base: JsonPath, schemaVersion: Stack["schemaVersion"]): Finding[] {
@@ -39,6 +35,13 @@ export function checkRule(rule: Rule, base: JsonPath, schemaVersion: Stack["sche
     );
   }
   const finalizes = rule.effect === "finalize";
+  if (rule.macros && (finalizes || rule.frequency === "request"))
+    report(
+      "error",
+      "invalid-macros",
+      "macros",
+      "needs a turn to expand in. Remove it from finalize and request rules.",
+    );
   if (finalizes && rule.stage !== "compiled")
     report("error", "invalid-finalize", "stage", 'must be "compiled" for a finalize rule.');
   if (finalizes && !targets(rule, "messages")) {

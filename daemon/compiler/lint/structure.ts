@@ -104,7 +104,7 @@ function checkItems(stack: Stack, report: Report): void {
       report("warning", "history-role", at("role"), "has no effect: the history is always sent as messages.");
     } else if (!isHistory && !item.role) {
       report("warning", "missing-role", at(), "This item has no role, so it is not sent. Add one.");
-    } else if (item.role === "system" && afterMessages) {
+    } else if (item.role === "system" && afterMessages && !stack.syntax) {
       report(
         "warning",
         "late-system-item",
@@ -112,7 +112,7 @@ function checkItems(stack: Stack, report: Report): void {
         "A system item joins the system prompt wherever it stands. Make it a user item to keep its place.",
       );
     }
-    if (item.depth !== undefined && (isHistory || item.role === "system")) {
+    if (item.depth !== undefined && (isHistory || (item.role === "system" && !stack.syntax))) {
       report("warning", "depth-unused", at("depth"), "applies only to user, assistant and custom messages.");
     }
     afterMessages ||= isHistory || (item.role !== undefined && item.role !== "system" && item.depth === undefined);

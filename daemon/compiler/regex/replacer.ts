@@ -1,4 +1,4 @@
-import { ForgeError } from "../../../shared/errors.ts";
+import { errorText, ForgeError } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import type { Piece } from "../../../shared/plan.ts";
 import type { Rule } from "../../../shared/stack-schema.ts";
@@ -10,7 +10,17 @@ export interface Edit {
   text: string;
 }
 
-const REFERENCE = /\$(?:[$&`']|\d\d?|<[^>]*>)/g;
+export const REFERENCE = /\$(?:[$&`']|\d\d?|<[^>]*>)/g;
+
+/** Why a pattern does not compile, if it does not. */
+export function patternFault(pattern: string, flags: string): string | undefined {
+  try {
+    new RegExp(pattern, flags);
+    return undefined;
+  } catch (error) {
+    return errorText(error).split(": ").at(-1);
+  }
+}
 
 /** Finds what one rule does to a text. */
 export class Replacer {

@@ -9,7 +9,7 @@ import type { Syntax } from "./syntax.ts";
 
 const UNRESOLVED_LEVELS = { warn: "warning", error: "error", keep: undefined } as const;
 
-function unresolvedLevel(stack: Stack): Level | undefined {
+export function unresolvedLevel(stack: Stack): Level | undefined {
   return UNRESOLVED_LEVELS[stack.defaults?.unresolvedMacroPolicy ?? "warn"];
 }
 

@@ -2,6 +2,7 @@ import type { Item, Stack } from "../../../shared/stack-schema.ts";
 import { type Node, type Problem, TemplateError } from "./ast.ts";
 import { schema1 } from "./schema1.ts";
 import { schema2 } from "./schema2.ts";
+import { sillyTavern } from "./sillytavern/syntax.ts";
 import type { Syntax } from "./syntax.ts";
 
 export interface Template {
@@ -13,6 +14,7 @@ export interface Template {
 const parsed = new WeakMap<Item, Template>();
 
 export function syntaxOf(stack: Stack): Syntax {
+  if (stack.syntax === "sillytavern") return sillyTavern;
   return stack.schemaVersion === 2 ? schema2 : schema1;
 }
 

@@ -1,0 +1,46 @@
+import { isSpoken } from "../../../../shared/conversation.ts";
+import type { Scope } from "../../scope.ts";
+import { takes, type TavernMacro } from "./macro.ts";
+
+function lastMessageId({ input }: Scope): number {
+  return input.conversation.filter(isSpoken).length - 1;
+}
+
+function lastUserMessage(_args: string[], scope: Scope): string {
+  scope.userMessageRead = true;
+  return scope.input.lastUserMessage;
+}
+
+function changing(name: string, description: string, expand: TavernMacro["expand"]): TavernMacro {
+  return { name, description, expand, volatile: true };
+}
+
+/** For what Pi does not have: the value in a plain SillyTavern chat. */
+function constant(name: string, value: string, traits: Partial<TavernMacro> = {}): TavernMacro {
+  return { name, description: `Always "${value}" in Pi.`, silent: value === "", ...traits, expand: () => value };
+}
+
+export const CHAT_MACROS: TavernMacro[] = [
+  changing("lastUserMessage", "The user's latest message.", lastUserMessage),
+  changing("lastMessage", "The latest message, which is the user's.", lastUserMessage),
+  changing("lastCharMessage", "The model's latest reply.", (_args, { input }) => input.lastReply ?? ""),
+  changing("lastMessageId", "The latest message's number, from 0.", (_args, scope) => String(lastMessageId(scope))),
+  changing("allChatRange", "The numbers of all messages, such as 0-4.", (_args, scope) => `0-${lastMessageId(scope)}`),
+  { name: "model", description: "The model's id.", expand: (_args, { facts }) => facts.model?.id ?? "" },
+  {
+    name: "maxContext",
+    aliases: ["maxContextTokens", "maxPrompt", "maxPromptTokens"],
+    description: "The model's context window, in tokens.",
+    expand: (_args, { facts }) => String(facts.model?.contextWindow ?? ""),
+  },
+  constant("firstIncludedMessageId", "0", { aliases: ["firstDisplayedMessageId"] }),
+  constant("currentSwipeId", "", { aliases: ["lastSwipeId"] }),
+  constant("lastGenerationType", "normal"),
+  constant("idleDuration", "just now", { aliases: ["idle_duration"] }),
+  constant("isMobile", "false"),
+  constant("hasExtension", "false", { args: takes("name") }),
+  constant("input", ""),
+  constant("original", ""),
+  constant("outlet", "", { args: takes("key") }),
+  constant("banned", "", { args: takes("word") }),
+];
