@@ -7,6 +7,7 @@ import { unifiedDiff } from "../../shared/text-diff.ts";
 import { readExample, readExamples } from "../store/examples.ts";
 import { summarize, withClash } from "../store/summary.ts";
 import { upgradeText } from "../store/upgrade.ts";
+import { importProcedures } from "./import.ts";
 import { revisionProcedures } from "./revisions.ts";
 import { procedure, router, selector, sessionId, stackSource, trustedProcedure, versionOf, viewerOf } from "./trpc.ts";
 
@@ -108,5 +109,6 @@ export const stacksRouter = router({
       return { diff: unifiedDiff([a, b], await compiled(a), await compiled(b)), sample: !viewer.pi };
     }),
 
+  ...importProcedures,
   ...revisionProcedures,
 });

@@ -20,6 +20,14 @@ export interface Migration {
   legacyDeleted: boolean;
 }
 
+export function requireValidId(id: string): void {
+  if (PORTABLE_ID.test(id) && id.length <= LONGEST_ID) return;
+  throw new ForgeError(
+    "BAD_REQUEST",
+    `${quote(id)} is not a valid id. Use up to ${LONGEST_ID} letters, digits, ".", "_" and "-".`,
+  );
+}
+
 /** Every write to stack storage. Each is synchronous from its check to its rename, so two can never interleave. */
 export class StackWriter {
   constructor(
@@ -43,12 +51,7 @@ export class StackWriter {
 
   create(selector: string, text: string, fileName?: string): StackEntry {
     const { scope = "project", id } = parseSelector(selector);
-    if (!PORTABLE_ID.test(id) || id.length > LONGEST_ID) {
-      throw new ForgeError(
-        "BAD_REQUEST",
-        `${quote(id)} is not a valid id. Use up to ${LONGEST_ID} letters, digits, ".", "_" and "-".`,
-      );
-    }
+    requireValidId(id);
     const version = StackVersion.fromText(text, join(this.folder(scope), fileName ?? `${id}.json`));
     if (version.require().id !== id)
       throw new ForgeError("BAD_REQUEST", `The stack's own id is not ${quote(id)}. Make the two agree.`);
@@ -147,7 +150,7 @@ export class StackWriter {
     if (scope === "project") requireInside(this.paths.project, dir);
   }
 
-  private folder(scope: Scope): string {
+  folder(scope: Scope): string {
     return join(this.paths.forge[scope], "prompt-stacks");
   }
 }

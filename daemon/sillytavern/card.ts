@@ -1,0 +1,72 @@
+import * as z from "zod";
+import { isRecord, ownValue } from "../../shared/json.ts";
+import type { CharacterField } from "../compiler/template/sillytavern/character.ts";
+import type { JsonDocument } from "../store/json-document.ts";
+import { list, object, orDefault, readFields, text, truthy } from "./fields.ts";
+
+const field = text.transform((value) => value.replaceAll("\r", "").trim());
+
+const loreSchema = object({
+  comment: text,
+  name: text,
+  keys: z.array(z.string()).catch([]),
+  content: text,
+  constant: truthy,
+  enabled: orDefault(z.boolean(), true).catch(true),
+  insertion_order: z.number().catch(100),
+  position: z.unknown().optional(),
+  extensions: z.record(z.string(), z.unknown()).catch({}),
+});
+
+const cardSchema = object({
+  name: field,
+  description: field,
+  personality: field,
+  scenario: field,
+  first_mes: field,
+  mes_example: field,
+  system_prompt: field,
+  post_history_instructions: field,
+  creator_notes: field,
+  character_version: field,
+  alternate_greetings: z.union([field.transform((greeting) => (greeting ? [greeting] : [])), list(field)]),
+  character_book: object({ entries: list(loreSchema) }).nullish(),
+  extensions: z.record(z.string(), z.unknown()).catch({}),
+});
+
+const noteSchema = object({
+  prompt: field,
+  depth: z.coerce.number().int().min(0).catch(4),
+  role: z.enum(["system", "user", "assistant"]).catch("system"),
+});
+
+export type Lore = z.output<typeof loreSchema>;
+export type Card = z.output<typeof cardSchema> & { note?: z.output<typeof noteSchema> };
+
+/** Reads a V1 card, which is flat, or the `data` of a V2 or V3 card. */
+export function readCard(document: JsonDocument): Card {
+  const data = ownValue(document.value, "data");
+  const card = isRecord(data)
+    ? readFields(cardSchema, data, document, ["data"])
+    : readFields(cardSchema, document.value, document);
+  const note = noteSchema.safeParse(card.extensions.depth_prompt).data;
+  return { ...card, note: note?.prompt ? note : undefined };
+}
+
+/** The stack variables that the card's macros print. */
+export function cardVariables(card: Card): Record<string, string> {
+  const fields: Partial<Record<CharacterField, string>> = {
+    char: card.name,
+    description: card.description,
+    personality: card.personality,
+    scenario: card.scenario,
+    mesExamplesRaw: card.mes_example,
+    charFirstMessage: card.first_mes,
+    charPrompt: card.system_prompt,
+    charInstruction: card.post_history_instructions,
+    charDepthPrompt: card.note?.prompt,
+    charCreatorNotes: card.creator_notes,
+    charVersion: card.character_version,
+  };
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value));
+}

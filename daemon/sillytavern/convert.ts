@@ -1,0 +1,61 @@
+import { ownValue } from "../../shared/json.ts";
+import type { Stack } from "../../shared/stack-schema.ts";
+import { DEFAULT_NAMES } from "../compiler/template/sillytavern/character.ts";
+import { type Card, cardVariables } from "./card.ts";
+import { UniqueIds } from "./ids.ts";
+import { ItemList } from "./items.ts";
+import { reportExtensions, reportMacros, reportSettings } from "./leftovers.ts";
+import { listPrompts, type Preset } from "./preset.ts";
+import { convertScripts, nameRules } from "./regex.ts";
+import type { Report } from "./report.ts";
+
+const NAMES_AS_PREFIX = 2;
+
+export interface Conversion {
+  preset: Preset;
+  card?: Card;
+  /** Undefined for the stock order. */
+  characterId?: number;
+  set?: Record<string, string>;
+}
+
+/** The part of a stack that decides what is sent. */
+export function convert(
+  { preset, card, characterId, set }: Conversion,
+  report: Report,
+): Pick<Stack, "syntax" | "mode" | "context" | "variables" | "regex" | "items"> {
+  const given: Record<string, string> = { ...(card && cardVariables(card)), ...set };
+  const variables = { ...DEFAULT_NAMES, ...given };
+  for (const [name, value] of Object.entries(DEFAULT_NAMES)) {
+    if (!given[name])
+      report.add(
+        "manual",
+        `\`{{${name}}}\` is "${value}". Edit the stack's variables, or import with \`--set ${name}=NAME\`.`,
+      );
+  }
+  if (!card)
+    report.add("manual", "With no `--card`, the character, example and lorebook markers have only what `--set` gave.");
+
+  const list = new ItemList({ formats: preset.formats, card, variables, report });
+  for (const prompt of listPrompts(preset, characterId, report)) list.addPrompt(prompt);
+  list.finish(preset.settings.chat_completion_source === "claude");
+  reportMacros(list.items, variables, report);
+
+  const ruleIds = new UniqueIds();
+  const extensions = [preset.settings.extensions, card?.extensions];
+  const rules = [
+    ...extensions.flatMap((owner) => convertScripts(ownValue(owner, "regex_scripts"), ruleIds, report)),
+    ...(preset.settings.names_behavior === NAMES_AS_PREFIX ? nameRules(ruleIds) : []),
+  ];
+  for (const owner of extensions) reportExtensions(owner, report);
+  reportSettings(preset, report);
+
+  return {
+    syntax: "sillytavern",
+    mode: "replace",
+    context: { followUps: "keep-layout" },
+    variables,
+    regex: rules.length ? { schemaVersion: 1, rules } : undefined,
+    items: list.items,
+  };
+}

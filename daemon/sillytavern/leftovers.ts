@@ -1,0 +1,85 @@
+import { isRecord, ownValue } from "../../shared/json.ts";
+import type { Item } from "../../shared/stack-schema.ts";
+import { visitExpressions } from "../compiler/template/ast.ts";
+import { isForeign } from "../compiler/template/sillytavern/analysis.ts";
+import { sillyTavern } from "../compiler/template/sillytavern/syntax.ts";
+import { parseTemplate } from "../compiler/template/templates.ts";
+import type { Preset } from "./preset.ts";
+import type { Report } from "./report.ts";
+
+const SAMPLER =
+  /^(?:temperature|top_[pka]|min_p|(?:frequency|presence|repetition)_penalty|seed|n|openai_max_(?:tokens|context)|reasoning_effort|verbosity)$/;
+const OTHER_TURNS =
+  /^(?:impersonation_prompt|assistant_impersonation|continue_nudge_prompt|group_nudge_prompt|new_group_chat_prompt|send_if_empty)$/;
+const PRIVATE =
+  /proxy|password|secret|key|url|endpoint|account|auth|region|project|deployment|^custom_(?:in|ex)clude|^azure|^vertex/i;
+const READ = /^(?:prompts|prompt_order|extensions|names_behavior|custom_prompt_post_processing)$/;
+
+/** Names each setting that the stack does not carry. Only samplers are shown with their values. */
+export function reportSettings({ settings, formats }: Preset, report: Report): void {
+  for (const [key, value] of Object.entries(settings)) {
+    if (Object.hasOwn(formats, key) || READ.test(key) || value === "" || value === null) continue;
+    if (SAMPLER.test(key)) {
+      const isPlain = typeof value === "number" || (typeof value === "string" && /^[\w.-]{1,12}$/.test(value));
+      report.add(
+        "manual",
+        "A stack holds no samplers. Set them for the model in Pi.",
+        isPlain ? `${key}: ${value}` : key,
+      );
+    } else if (PRIVATE.test(key)) {
+      report.add("changed", "Connection and account settings are left out.");
+    } else if (OTHER_TURNS.test(key)) {
+      report.add("changed", "Pi has no group chats, continuations or impersonation, so their texts are left out.", key);
+    } else {
+      report.add("changed", "Settings of SillyTavern and its providers are left out.", key);
+    }
+  }
+  if (settings.names_behavior === 1)
+    report.add("changed", "Pi's messages have no name field, so `names_behavior` has no effect.");
+  if (settings.custom_prompt_post_processing) {
+    const sentence = "Prompt post-processing is not applied. `context.mergeConsecutiveRoles` joins neighbouring items.";
+    report.add("manual", sentence, "custom_prompt_post_processing");
+  }
+  if (formats.squash_system_messages)
+    report.add("converted", "With `squash_system_messages`, neighbouring system prompts are joined by one newline.");
+}
+
+/** What other extensions keep in a preset or a card: a linked lorebook, or scripts. */
+export function reportExtensions(extensions: unknown, report: Report): void {
+  for (const [key, value] of Object.entries(isRecord(extensions) ? extensions : {})) {
+    if (!value || ["regex_scripts", "depth_prompt", "talkativeness", "fav"].includes(key)) continue;
+    if (key === "world") report.add("manual", "The card links a lorebook. Entries that it does not embed are missing.");
+    else report.add("manual", "The data of SillyTavern extensions is left out, and their JavaScript never runs.", key);
+  }
+}
+
+/** Macros that will be sent as they are written, and names that have no value yet. */
+export function reportMacros(items: Item[], variables: Record<string, string>, report: Report): void {
+  const texts = [...items, ...Object.entries(variables).map(([name, content]) => ({ name, content, enabled: true }))];
+  for (const { name, content = "", enabled } of texts) {
+    const { nodes, problems } = parseTemplate(sillyTavern, content);
+    const used = new Set<string>();
+    visitExpressions(nodes, (expression) => used.add(expression.name));
+    const unknown = [...used].filter((macro) => isForeign(macro) && ownValue(variables, macro) === undefined);
+    const section = enabled ? "manual" : "changed";
+    const where = enabled ? "" : " in disabled items";
+    for (const macro of unknown)
+      report.add(section, `Unknown macros${where} are sent as written, as in SillyTavern.`, `{{${macro}}} in ${name}`);
+    if (problems.some(({ level }) => level === "error"))
+      report.add(section, `Prompts that are nested too deeply${where} are left out.`, name);
+    else if (problems.length)
+      report.add(
+        section,
+        `Macros${where} that lack a closing tag or have the wrong arguments are sent as written.`,
+        name,
+      );
+    if (enabled && used.has("summary") && !variables.summary)
+      report.add("changed", "`{{summary}}` is empty unless you set the stack variable `summary`.", name);
+    if (enabled && /<\/(?:user|char|bot|group)>/i.test(content))
+      report.add(
+        "manual",
+        "A tag such as `<user>` turns into the name, as in SillyTavern. Rename it if it is meant as XML.",
+        name,
+      );
+  }
+}
