@@ -109,6 +109,17 @@ export class Project {
     return this.read(`.pi/forge/prompt-stacks/${id}.json`);
   }
 
+  /** An extension with the commands that RPC mode lacks: /reload-now and /go-to ENTRY. */
+  get navigator(): string {
+    return this.write(
+      "~/navigator.js",
+      `export default (pi) => {
+        pi.registerCommand("reload-now", { handler: (_text, ctx) => ctx.reload() });
+        pi.registerCommand("go-to", { handler: (id, ctx) => ctx.navigateTree(id) });
+      };`,
+    );
+  }
+
   startPi(options: PiOptions = {}): Pi {
     return new Pi(this.spawn([PI_CLI, ...piArguments(options), "--mode", "rpc"], options.env), this.provider);
   }
