@@ -13,6 +13,9 @@ export type ErrorCode =
   | "SERVICE_UNAVAILABLE"
   | "INTERNAL_SERVER_ERROR";
 
+/** In the query string, asks for refusals with status 200. A browser logs any other, and drafts often fail to compile. */
+export const QUIET_PARAMETER = "quiet";
+
 /** A failure whose message is written for the user. */
 export class ForgeError extends Error {
   constructor(

@@ -1,6 +1,6 @@
 import type { IncomingMessage, RequestListener } from "node:http";
 import { createHTTPHandler } from "@trpc/server/adapters/standalone";
-import { ForgeError } from "../../shared/errors.ts";
+import { ForgeError, QUIET_PARAMETER } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { CLIENT_HEADER, TRUST_HEADER } from "../../shared/pi-protocol.ts";
 import { log } from "../lifecycle/log.ts";
@@ -23,6 +23,8 @@ export function createApi(services: () => Services): RequestListener {
     allowBatching: false,
     maxBodySize: LIMITS.rpcBodyBytes,
     createContext: ({ req }): Context => ({ ...services(), caller: callerOf(req) }),
+    responseMeta: ({ info, errors }) =>
+      errors.length && info?.url?.searchParams.has(QUIET_PARAMETER) ? { status: 200 } : {},
     onError: ({ error, path }) => {
       if (error.code === "INTERNAL_SERVER_ERROR")
         log(`${path} failed: ${error.cause instanceof ForgeError ? error.message : error.stack}`);
