@@ -1,0 +1,49 @@
+<script setup lang="ts">
+import { ConfigProvider } from "reka-ui";
+import { computed, watchEffect } from "vue";
+import { useConnection } from "./connection/connection.ts";
+import OfflineDialog from "./connection/OfflineDialog.vue";
+import { styleNonce } from "./csp.ts";
+import ConflictDialog from "./draft/ConflictDialog.vue";
+import { useDraft } from "./draft/store.ts";
+import CreateDialog from "./library/CreateDialog.vue";
+import DeleteDialog from "./library/DeleteDialog.vue";
+import RequestsView from "./requests/RequestsView.vue";
+import AppToolbar from "./shell/AppToolbar.vue";
+import { onShortcut } from "./shell/commands.ts";
+import { useNavigation } from "./shell/navigation.ts";
+import NoticeToast from "./shell/NoticeToast.vue";
+import { usePreferences } from "./shell/preferences.ts";
+import StacksView from "./shell/StacksView.vue";
+
+const connection = useConnection();
+const navigation = useNavigation();
+const draft = useDraft();
+
+const dialog = computed(() => navigation.dialog);
+const close = (): void => (navigation.dialog = undefined);
+
+usePreferences();
+addEventListener("keydown", onShortcut);
+watchEffect(() => {
+  document.title = draft.saved ? `${draft.isDirty ? "• " : ""}${draft.saved.id} · pi-forge` : "pi-forge";
+});
+</script>
+
+<template>
+  <ConfigProvider :nonce="styleNonce">
+    <div class="column">
+      <AppToolbar />
+      <main class="column grow">
+        <StacksView v-if="navigation.view === 'stacks'" />
+        <RequestsView v-else />
+      </main>
+    </div>
+    <OfflineDialog v-if="connection.status === 'lost' || connection.status === 'expired'" />
+    <CreateDialog v-else-if="dialog?.name === 'new'" :example="dialog.example" @close="close" />
+    <CreateDialog v-else-if="dialog?.name === 'fork'" :original="draft.saved" @close="close" />
+    <DeleteDialog v-else-if="dialog?.name === 'delete' && draft.saved" :stack="draft.saved" @close="close" />
+    <ConflictDialog v-else-if="dialog?.name === 'conflict'" @close="close" />
+    <NoticeToast />
+  </ConfigProvider>
+</template>

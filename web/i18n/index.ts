@@ -1,0 +1,31 @@
+import { createI18n } from "vue-i18n";
+import en from "./en.json";
+import zh from "./zh-CN.json";
+
+type Messages = typeof en;
+type Group = keyof Messages;
+export type MessageKey = { [Name in Group]: `${Name}.${keyof Messages[Name] & string}` }[Group];
+
+export const LANGUAGES = { en: "English", "zh-CN": "简体中文" };
+export type Language = keyof typeof LANGUAGES;
+
+const { global: i18n } = createI18n({ legacy: false, messages: { en, "zh-CN": zh satisfies Messages } });
+
+export const language = i18n.locale;
+
+/** vue-i18n's `t`, but a key that does not exist fails the type check. `count` picks the plural form. */
+export function t(key: MessageKey, values: Record<string, string | number> = {}): string {
+  return i18n.t(key, values);
+}
+
+export function formatNumber(value: number): string {
+  return value.toLocaleString(language.value);
+}
+
+export function formatTime(at: number): string {
+  return new Date(at).toLocaleTimeString(language.value, { hour12: false });
+}
+
+export function formatDateTime(at: number): string {
+  return new Date(at).toLocaleString(language.value, { dateStyle: "medium", timeStyle: "medium", hour12: false });
+}

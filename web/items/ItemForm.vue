@@ -1,0 +1,58 @@
+<script setup lang="ts">
+import { computed } from "vue";
+import { formatPath } from "../../shared/json.ts";
+import { useFields } from "../draft/fields.ts";
+import FieldNotes from "../forms/FieldNotes.vue";
+import NumberField from "../forms/NumberField.vue";
+import SelectField from "../forms/SelectField.vue";
+import { t } from "../i18n/index.ts";
+import type { Entry, EntryList } from "../lists/entries.ts";
+import IdentityFields from "../lists/IdentityFields.vue";
+import { useProblems } from "../preview/problems.ts";
+import BlockText from "./BlockText.vue";
+import { isHistory, isSlot, type ItemFile, ROLES } from "./item.ts";
+import SlotForm from "./SlotForm.vue";
+
+const { entry } = defineProps<{ list: EntryList<ItemFile>; entry: Entry<ItemFile> }>();
+const problems = useProblems();
+const item = computed(() => entry.value);
+const field = useFields(
+  () => entry.value,
+  () => entry.path,
+);
+
+const roles = computed(() => Object.fromEntries(ROLES.map((role) => [role, t(`role.${role}`)])));
+const isMessage = computed(() => item.value.role !== "system" && !isHistory(item.value));
+const ownProblems = computed(() => problems.all.filter(({ path }) => path === formatPath(entry.path)));
+</script>
+
+<template>
+  <FieldNotes :problems="ownProblems" />
+  <IdentityFields :list :entry />
+  <div v-if="!isHistory(item) || field('role').problems.length" class="fields placement">
+    <SelectField v-bind="field('role')" :label="t('items.role')" :options="roles" />
+    <NumberField
+      v-if="isMessage || item.depth !== undefined"
+      v-bind="field('depth')"
+      :label="t('items.depth')"
+      :title="t('items.depthHint')"
+      :placeholder="t('items.inOrder')"
+      :min="0"
+    />
+    <NumberField
+      v-if="item.depth !== undefined"
+      v-bind="field('depthOrder')"
+      :label="t('items.depthOrder')"
+      :title="t('items.depthOrderHint')"
+      fractional
+    />
+  </div>
+  <SlotForm v-if="isSlot(item)" :entry />
+  <BlockText v-else :entry />
+</template>
+
+<style scoped>
+.placement {
+  --field-width: 90px;
+}
+</style>

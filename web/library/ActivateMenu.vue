@@ -1,0 +1,51 @@
+<script setup lang="ts">
+import { Check, ChevronDown, Play } from "@lucide/vue";
+import { DropdownMenuCheckboxItem, DropdownMenuItem, DropdownMenuItemIndicator, DropdownMenuSeparator } from "reka-ui";
+import { computed } from "vue";
+import { NO_STACK } from "../../shared/selector.ts";
+import { api } from "../connection/api.ts";
+import { useDraft } from "../draft/store.ts";
+import { t } from "../i18n/index.ts";
+import { useNotices } from "../shell/notices.ts";
+import MenuButton from "../ui/MenuButton.vue";
+import { useSessions } from "./sessions.ts";
+
+const draft = useDraft();
+const sessions = useSessions();
+const notices = useNotices();
+const selector = computed(() => draft.saved?.selector ?? NO_STACK);
+
+/** Without a session, for all. */
+function activate(id: string, sessionId?: string): Promise<void> {
+  const switchOver = async (): Promise<void> => {
+    const outcomes = await api.sessions.activate.mutate({ id, sessionId, all: !sessionId });
+    const failures = outcomes.flatMap((pi) => ("error" in pi ? [`${sessions.nameOf(pi.id)}: ${pi.error}`] : []));
+    if (failures.length) throw new Error(failures.join("\n"));
+  };
+  return notices.attempt(switchOver, t(id === NO_STACK ? "activate.stopped" : "activate.done"));
+}
+</script>
+
+<template>
+  <MenuButton>
+    <template #button>
+      <button type="button" class="button"><Play />{{ t("activate.title") }}<ChevronDown class="muted" /></button>
+    </template>
+    <DropdownMenuItem v-if="!sessions.all.length" disabled>{{ t("sessions.none") }}</DropdownMenuItem>
+    <template v-else>
+      <DropdownMenuItem v-if="draft.isDirty" disabled>{{ t("activate.savedOnly") }}</DropdownMenuItem>
+      <DropdownMenuCheckboxItem
+        v-for="{ id, activeSelector, activeStack } in sessions.all"
+        :key="id"
+        :model-value="activeSelector === selector"
+        @update:model-value="activate($event ? selector : NO_STACK, id)"
+      >
+        <span class="grow clip">{{ sessions.nameOf(id) }}</span>
+        <span class="muted small clip">{{ activeStack ?? t("sessions.noStack") }}</span>
+        <DropdownMenuItemIndicator as-child><Check /></DropdownMenuItemIndicator>
+      </DropdownMenuCheckboxItem>
+      <DropdownMenuSeparator />
+      <DropdownMenuItem @select="activate(selector)">{{ t("activate.all") }}</DropdownMenuItem>
+    </template>
+  </MenuButton>
+</template>

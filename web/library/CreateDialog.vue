@@ -1,0 +1,68 @@
+<script setup lang="ts">
+import { computed, ref } from "vue";
+import type { Scope } from "../../shared/selector.ts";
+import { api } from "../connection/api.ts";
+import { useDraft } from "../draft/store.ts";
+import SelectField from "../forms/SelectField.vue";
+import TextField from "../forms/TextField.vue";
+import { t } from "../i18n/index.ts";
+import { freeName } from "../lists/free-name.ts";
+import ModalDialog from "../ui/ModalDialog.vue";
+import NoteBanner from "../ui/NoteBanner.vue";
+import { useCatalog } from "./catalog.ts";
+import { type StackSummary, useLibrary } from "./store.ts";
+
+/** Forks `original`, or else starts from an example. */
+const { original, example: suggested = "default" } = defineProps<{ original?: StackSummary; example?: string }>();
+const catalog = useCatalog();
+const library = useLibrary();
+const draft = useDraft();
+
+const example = ref(suggested);
+const scope = ref<Scope>("project");
+const id = ref<string>();
+
+const examples = computed(() => Object.fromEntries(catalog.examples.map((it) => [it.id, it.name ?? it.id])));
+const freeId = computed(() =>
+  freeName(
+    original ? `${original.id}-copy` : example.value,
+    library.stacks.map((stack) => stack.id),
+  ),
+);
+
+async function create(): Promise<void> {
+  const selector = `${scope.value}:${id.value?.trim() || freeId.value}`;
+  await library.open(
+    original
+      ? await api.stacks.fork.mutate({ id: original.selector, newId: selector })
+      : await api.stacks.init.mutate({ example: example.value, id: selector }),
+  );
+}
+</script>
+
+<template>
+  <ModalDialog
+    :title="original ? t('create.forkTitle', { id: original.id }) : t('create.title')"
+    :description="t(original ? 'create.forkWhy' : 'create.why')"
+    :submit="create"
+  >
+    <TextField v-model="id" :label="t('common.id')" :placeholder="freeId" :hint="t('create.idHint')" />
+    <SelectField
+      v-if="!original"
+      v-model="example"
+      :label="t('create.example')"
+      :options="examples"
+      :hint="catalog.examples.find((it) => it.id === example)?.description"
+    />
+    <SelectField
+      v-model="scope"
+      :label="t('scope.title')"
+      :options="{ project: t('scope.project'), global: t('scope.global') }"
+      :hint="t(`scope.${scope}Hint`)"
+    />
+    <NoteBanner v-if="original && draft.isDirty" level="warning" :text="t('create.savedOnly')" />
+    <template #actions>
+      <button class="button primary">{{ t("create.submit") }}</button>
+    </template>
+  </ModalDialog>
+</template>

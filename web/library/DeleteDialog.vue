@@ -1,0 +1,29 @@
+<script setup lang="ts">
+import { api } from "../connection/api.ts";
+import { t } from "../i18n/index.ts";
+import ModalDialog from "../ui/ModalDialog.vue";
+import NoteBanner from "../ui/NoteBanner.vue";
+import { useSessions } from "./sessions.ts";
+import { type StackSummary, useLibrary } from "./store.ts";
+
+const props = defineProps<{ stack: StackSummary }>();
+const library = useLibrary();
+const sessions = useSessions();
+// The user agrees to deleting this version, and not one that is saved while the dialog is open.
+const { selector, revision, scope, id, file } = props.stack;
+
+async function remove(): Promise<void> {
+  await api.stacks.delete.mutate({ id: selector, revision });
+  library.inspect(`${scope}:${id}`);
+}
+</script>
+
+<template>
+  <ModalDialog :title="t('delete.title', { id })" :description="t('delete.why')" :submit="remove">
+    <code>{{ file }}</code>
+    <NoteBanner v-if="sessions.running(selector).length" level="warning" :text="t('delete.inUse')" />
+    <template #actions>
+      <button class="button primary danger">{{ t("common.delete") }}</button>
+    </template>
+  </ModalDialog>
+</template>

@@ -1,0 +1,56 @@
+import { defineStore } from "pinia";
+import { computed, ref, watch } from "vue";
+import { api, type Outputs } from "../connection/api.ts";
+import { useLive } from "../connection/query.ts";
+import { useDraft } from "../draft/store.ts";
+import { useNavigation } from "../shell/navigation.ts";
+import { useNotices } from "../shell/notices.ts";
+import { useStored } from "../ui/stored.ts";
+
+export type StackSummary = Outputs["stacks"]["list"][number];
+
+/** The stacks of both scopes, and which of them is open. */
+export const useLibrary = defineStore("library", () => {
+  const draft = useDraft();
+  const navigation = useNavigation();
+  const notices = useNotices();
+  const { data, error } = useLive(["stacks", "modules"], async () => {
+    const [stacks, deleted, sessions] = await Promise.all([
+      api.stacks.list.query(),
+      api.stacks.deleted.query(),
+      api.sessions.list.query(),
+    ]);
+    const inUse = stacks.find(({ selector }) => sessions.some((session) => session.activeSelector === selector));
+    return { stacks, deleted, inUse };
+  });
+  const stacks = computed(() => data.value?.stacks ?? []);
+  const deleted = computed(() => data.value?.deleted ?? []);
+  const isEmpty = computed(() => data.value?.stacks.length === 0);
+  const lastOpened = useStored<string | undefined>("open", undefined);
+  /** The deleted stack whose versions are shown. */
+  const inspected = ref<string>();
+  let openings = 0;
+
+  async function open(stack: Pick<StackSummary, "scope" | "file">): Promise<void> {
+    if (stack.file !== lastOpened.value) navigation.place = { tab: "items" };
+    lastOpened.value = stack.file;
+    inspected.value = undefined;
+    openings++;
+    await draft.open(stack).catch((failure: unknown) => notices.fail(failure));
+    openings--;
+  }
+
+  function inspect(selector: string): void {
+    inspected.value = selector;
+    draft.close();
+  }
+
+  // With nothing on the screen, open the stack that was open last, else one that a Pi runs, else the first.
+  watch([data, () => draft.saved], () => {
+    if (draft.saved || openings || inspected.value) return;
+    const next = stacks.value.find(({ file }) => file === lastOpened.value) ?? data.value?.inUse ?? stacks.value[0];
+    if (next) void open(next);
+  });
+
+  return { stacks, deleted, isEmpty, error, inspected, open, inspect };
+});

@@ -1,0 +1,60 @@
+<script setup lang="ts">
+import { computed } from "vue";
+import { t } from "../i18n/index.ts";
+import { useNavigation } from "../shell/navigation.ts";
+import type { Passage } from "./passages.ts";
+
+const { passage } = defineProps<{ passage: Passage }>();
+const navigation = useNavigation();
+
+const isSelected = computed(() => passage.itemId !== undefined && passage.itemId === navigation.place.item);
+const source = computed(() => passage.itemId ?? (passage.section && t("tokens.pi", { id: passage.section })));
+const rules = computed(() => new Set(passage.pieces.flatMap((piece) => piece.rules ?? [])));
+
+function pick(): void {
+  // Dragging over text is for copying it.
+  if (passage.itemId !== undefined && getSelection()?.isCollapsed) navigation.showItem(passage.itemId);
+}
+</script>
+
+<template>
+  <div class="passage" :class="{ selected: isSelected }" :data-item="passage.itemId" @click="pick">
+    <p v-if="source || rules.size" class="source row muted">
+      <span class="clip">{{ source }}</span>
+      <span v-for="rule in rules" :key="rule" class="tag" data-tone="custom">{{ t("preview.rule", { rule }) }}</span>
+    </p>
+    <div class="verbatim">
+      <span
+        v-for="({ text, macro }, index) in passage.pieces"
+        :key="index"
+        :class="{ 'syntax-macro': macro }"
+        :title="macro"
+        >{{ text }}</span
+      >
+    </div>
+  </div>
+</template>
+
+<style scoped>
+.passage {
+  padding: 4px 10px 6px;
+  scroll-margin: 36px 0 12px;
+}
+
+.passage[data-item] {
+  cursor: pointer;
+}
+
+.passage[data-item]:hover {
+  background: var(--surface-sunken);
+}
+
+.passage[data-item].selected {
+  background: color-mix(in srgb, var(--accent-soft) 60%, var(--surface));
+  box-shadow: inset 2px 0 var(--accent);
+}
+
+.source {
+  font-size: 11px;
+}
+</style>

@@ -1,0 +1,58 @@
+import { defineStore } from "pinia";
+import { computed, ref } from "vue";
+import type { Diagnostic } from "../../shared/diagnostics.ts";
+import { errorText } from "../../shared/errors.ts";
+import type { Preview } from "../../shared/preview.ts";
+import { api, type Inputs, refusalOf } from "../connection/api.ts";
+import { useQuery } from "../connection/query.ts";
+import type { Draft } from "../draft/draft.ts";
+import { useDraft } from "../draft/store.ts";
+import { useNavigation } from "../shell/navigation.ts";
+import { useTrial } from "./trial.ts";
+
+interface Subject {
+  file: string;
+  draft: Draft;
+  input: Inputs["preview"];
+}
+
+interface Compiled extends Subject {
+  /** After a failure, that of the last draft that compiled. */
+  request?: Preview;
+  diagnostics: Diagnostic[];
+  failure?: string;
+}
+
+/** The draft, compiled by the daemon at each pause in typing. */
+export const usePreview = defineStore("preview", () => {
+  const draft = useDraft();
+  const trial = useTrial();
+  const navigation = useNavigation();
+  const showsDiff = ref(false);
+  const isFullScreen = ref(false);
+
+  function subject(): Subject | undefined {
+    if (!draft.saved || navigation.view !== "stacks") return undefined;
+    return { file: draft.saved.file, draft: draft.settled, input: { ...trial.input, id: draft.saved.selector } };
+  }
+
+  async function compile(wanted: Subject): Promise<Compiled> {
+    try {
+      const request = await api.preview.query({ ...wanted.input, text: wanted.draft.text });
+      return { ...wanted, request, diagnostics: request.diagnostics };
+    } catch (error) {
+      const request = data.value?.file === wanted.file ? data.value.request : undefined;
+      return { ...wanted, request, diagnostics: refusalOf(error)?.diagnostics ?? [], failure: errorText(error) };
+    }
+  }
+
+  const { data, pending } = useQuery(["sessions", "requests", "modules"], subject, compile);
+  const compiled = computed(() => (data.value?.file === draft.saved?.file ? data.value : undefined));
+  const request = computed(() => compiled.value?.request);
+  const itemTokens = computed(() => {
+    const uses = request.value?.tokens.uses.filter(({ kind }) => kind === "item");
+    return new Map(uses?.map(({ id, tokens }) => [id, tokens]));
+  });
+
+  return { compiled, request, itemTokens, pending, showsDiff, isFullScreen };
+});

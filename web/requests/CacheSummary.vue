@@ -1,0 +1,95 @@
+<script setup lang="ts">
+import { computed } from "vue";
+import type { LoggedRequest } from "../../shared/requests.ts";
+import { formatNumber, t } from "../i18n/index.ts";
+import type { Place } from "../shell/navigation.ts";
+import LevelIcon from "../ui/LevelIcon.vue";
+
+const { request } = defineProps<{ request: LoggedRequest }>();
+const emit = defineEmits<{ edit: [place: Place] }>();
+
+const figures = computed(() => {
+  const { tokens, cache, usage } = request;
+  const shown = (count?: number): string => (count === undefined ? "–" : formatNumber(count));
+  const shared = cache && t("cache.part", { part: shown(cache.sharedTokens), whole: shown(cache.previousTokens) });
+  return {
+    estimate: { size: shown(tokens.total), shared: shared ?? shown() },
+    reported: {
+      cacheRead: shown(usage?.cacheRead),
+      cacheWrite: shown(usage?.cacheWrite),
+      input: shown(usage?.input),
+      output: shown(usage?.output),
+    },
+  };
+});
+
+const cause = computed(() => request.cache?.break);
+const culprit = computed((): { place: Place; label: string } | undefined => {
+  const { itemId: item, ruleId: rule } = cause.value ?? {};
+  if (rule) return { place: { tab: "regex", rule }, label: t("cache.openRule") };
+  return item ? { place: { tab: "items", item }, label: t("cache.openItem") } : undefined;
+});
+</script>
+
+<template>
+  <div class="figures">
+    <section v-for="(values, source) in figures" :key="source" class="card" :aria-label="t(`cache.${source}`)">
+      <h3 class="caption">{{ t(`cache.${source}`) }}</h3>
+      <dl>
+        <div v-for="(value, name) in values" :key="name">
+          <dt class="small muted">{{ t(`cache.${name}`) }}</dt>
+          <dd class="number">{{ value }}</dd>
+        </div>
+      </dl>
+    </section>
+  </div>
+  <div v-if="cause" class="cause row" data-tone="warning">
+    <LevelIcon level="warning" />
+    <div class="grow">
+      <h3>{{ t(`cause.${cause.kind}`) }}</h3>
+      <p>{{ cause.message }}</p>
+      <p class="muted">{{ cause.remedy }}</p>
+    </div>
+    <button v-if="culprit" type="button" class="button" @click="emit('edit', culprit.place)">
+      {{ culprit.label }}
+    </button>
+  </div>
+  <p v-else-if="request.cache" class="cause toned" data-tone="good">{{ t("cache.intact") }}</p>
+</template>
+
+<style scoped>
+.figures {
+  display: flex;
+  flex-wrap: wrap;
+  gap: 10px;
+}
+
+.card {
+  flex: 1 1 auto;
+  padding: 8px 12px;
+}
+
+dl {
+  display: flex;
+  gap: 20px;
+  margin-top: 4px;
+}
+
+dl > div {
+  flex: auto;
+}
+
+dd {
+  font-size: 16px;
+  font-weight: 600;
+}
+
+.cause {
+  align-items: start;
+  gap: 8px;
+  padding: 8px 12px;
+  border-radius: 8px;
+  background: var(--tone-soft);
+  overflow-wrap: anywhere;
+}
+</style>

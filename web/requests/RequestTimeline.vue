@@ -1,0 +1,79 @@
+<script setup lang="ts">
+import { Crosshair } from "@lucide/vue";
+import { computed } from "vue";
+import { api } from "../connection/api.ts";
+import SelectField from "../forms/SelectField.vue";
+import { t } from "../i18n/index.ts";
+import { type Session, useSessions } from "../library/sessions.ts";
+import { useNotices } from "../shell/notices.ts";
+import NoteBanner from "../ui/NoteBanner.vue";
+import RequestRow from "./RequestRow.vue";
+import { useRequests } from "./store.ts";
+
+const requests = useRequests();
+const sessions = useSessions();
+const notices = useNotices();
+
+const senders = computed(() => {
+  const ids = [...sessions.all.map(({ id }) => id), ...requests.all.map(({ sessionId }) => sessionId)];
+  return { "": t("requests.allPis"), ...Object.fromEntries(ids.map((id) => [id, sessions.nameOf(id)])) };
+});
+
+function toggleArmed({ id, armed }: Session): Promise<void> {
+  requests.picked = undefined;
+  return notices.attempt(() => api.sessions.armPayload.mutate({ sessionId: id, armed: !armed }));
+}
+</script>
+
+<template>
+  <nav class="column sunken" :aria-label="t('toolbar.requests')">
+    <ul v-if="sessions.all.length" class="sessions" :aria-label="t('sessions.title')">
+      <li v-for="session in sessions.all" :key="session.id" class="row">
+        <span class="grow clip">
+          <strong>{{ sessions.nameOf(session.id) }}</strong>
+          <span class="muted">{{ ` · ${session.activeStack ?? t("sessions.noStack")}` }}</span>
+        </span>
+        <button
+          type="button"
+          class="button"
+          :aria-pressed="session.armed"
+          :title="t(session.armed ? 'requests.armedHint' : 'requests.armHint')"
+          @click="toggleArmed(session)"
+        >
+          <Crosshair />{{ t(session.armed ? "requests.armed" : "requests.arm") }}
+        </button>
+      </li>
+    </ul>
+    <p v-else class="sessions muted">{{ t("sessions.none") }}</p>
+    <div class="bar">
+      <h2 class="caption grow">{{ t("requests.timeline") }}</h2>
+      <SelectField v-model="requests.sessionId" :label="t('requests.sender')" :options="senders" unlabelled />
+    </div>
+    <NoteBanner v-if="requests.error" level="error" :text="requests.error" />
+    <ol class="scroll" :aria-label="t('requests.timeline')">
+      <li v-for="request in requests.timeline" :key="request.id">
+        <RequestRow :request :aria-current="request === requests.selected" @click="requests.picked = request.id" />
+      </li>
+    </ol>
+  </nav>
+</template>
+
+<style scoped>
+.sessions {
+  display: grid;
+  flex: none;
+  gap: 6px;
+  max-height: 30%;
+  padding: 6px 8px 6px 12px;
+  overflow: auto;
+  border-bottom: 1px solid var(--line);
+}
+
+.bar {
+  padding-left: 12px;
+}
+
+ol {
+  padding: 5px 0;
+}
+</style>

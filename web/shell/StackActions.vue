@@ -1,0 +1,47 @@
+<script setup lang="ts">
+import { Download, Ellipsis, GitFork, Redo2, RotateCcw, Trash2, Undo2 } from "@lucide/vue";
+import { DropdownMenuItem, DropdownMenuSeparator } from "reka-ui";
+import { useDraft } from "../draft/store.ts";
+import { t } from "../i18n/index.ts";
+import ActivateMenu from "../library/ActivateMenu.vue";
+import IconButton from "../ui/IconButton.vue";
+import MenuButton from "../ui/MenuButton.vue";
+import { MODIFIER, saveDraft } from "./commands.ts";
+import { useNavigation } from "./navigation.ts";
+
+const draft = useDraft();
+const navigation = useNavigation();
+</script>
+
+<template>
+  <span class="state small" :class="draft.isDirty ? 'toned' : 'muted'" data-tone="warning" role="status">
+    {{ t(draft.isDirty ? "toolbar.unsaved" : "toolbar.saved") }}
+  </span>
+  <IconButton :icon="Undo2" :label="t('toolbar.undo')" :disabled="!draft.canUndo" @click="draft.undo" />
+  <IconButton :icon="Redo2" :label="t('toolbar.redo')" :disabled="!draft.canRedo" @click="draft.redo" />
+  <ActivateMenu />
+  <button type="button" class="button primary" :title="`${MODIFIER}S`" :disabled="!draft.isDirty" @click="saveDraft">
+    {{ t("toolbar.save") }}
+  </button>
+  <MenuButton>
+    <template #button><IconButton :icon="Ellipsis" :label="t('toolbar.more')" /></template>
+    <DropdownMenuItem :disabled="draft.isDeleted" @select="navigation.dialog = { name: 'fork' }">
+      <GitFork />{{ t("toolbar.fork") }}
+    </DropdownMenuItem>
+    <DropdownMenuItem @select="draft.download"><Download />{{ t("toolbar.export") }}</DropdownMenuItem>
+    <DropdownMenuItem :disabled="!draft.isDirty" @select="draft.revert">
+      <RotateCcw />{{ t("toolbar.discard") }}
+    </DropdownMenuItem>
+    <DropdownMenuSeparator />
+    <DropdownMenuItem :disabled="draft.isDeleted" @select="navigation.dialog = { name: 'delete' }">
+      <Trash2 />{{ t("toolbar.delete") }}
+    </DropdownMenuItem>
+  </MenuButton>
+</template>
+
+<style scoped>
+.state {
+  margin-right: 4px;
+  white-space: nowrap;
+}
+</style>

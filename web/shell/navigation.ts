@@ -1,0 +1,37 @@
+import { defineStore } from "pinia";
+import { ref, shallowRef } from "vue";
+import type { Span } from "../../shared/diagnostics.ts";
+import { useStored } from "../ui/stored.ts";
+
+export type Tab = "items" | "values" | "context" | "regex" | "policy" | "json" | "versions" | "report";
+
+/** Where the user is in a stack: the tab, and the keys of the selected item and rule. */
+export interface Place {
+  tab: Tab;
+  item?: string;
+  rule?: string;
+}
+
+type Dialog =
+  { name: "new"; example?: string } | { name: "import"; file: File } | { name: "fork" | "delete" | "conflict" };
+
+export const useNavigation = defineStore("navigation", () => {
+  const view = useStored<"stacks" | "requests">("view", "stacks");
+  const place = useStored<Place>("place", { tab: "items" });
+  const dialog = shallowRef<Dialog>();
+  const showsDetails = useStored("details", false);
+  const showsProblems = ref(false);
+  /** A spot in a text that its editor should go to, once it is on the screen. */
+  const cursor = shallowRef<Span>();
+
+  function go(to: Partial<Place>): void {
+    place.value = { ...place.value, ...to };
+  }
+
+  function showItem(item: string): void {
+    view.value = "stacks";
+    go({ tab: "items", item });
+  }
+
+  return { view, place, dialog, showsDetails, showsProblems, cursor, go, showItem };
+});

@@ -1,0 +1,96 @@
+<script setup lang="ts">
+import { History } from "@lucide/vue";
+import { computed, ref } from "vue";
+import { api } from "../connection/api.ts";
+import { useQuery } from "../connection/query.ts";
+import { useDraft } from "../draft/store.ts";
+import { formatDateTime, t } from "../i18n/index.ts";
+import { useLibrary } from "../library/store.ts";
+import { useNotices } from "../shell/notices.ts";
+import DiffView from "../ui/DiffView.vue";
+import NoteBanner from "../ui/NoteBanner.vue";
+
+/** The open stack, or with none open a deleted one. */
+const { selector } = defineProps<{ selector: string }>();
+const draft = useDraft();
+const library = useLibrary();
+const notices = useNotices();
+const picked = ref<string>();
+
+const { data: versions, error } = useQuery(
+  ["stacks"],
+  () => selector,
+  (id) => api.stacks.revisions.query({ id }),
+);
+const onDisk = computed(() => (draft.isDeleted ? undefined : draft.saved?.revision));
+/** Until the user picks one, the newest that there is a point in restoring. */
+const revision = computed(() => {
+  const known = versions.value?.map((version) => version.revision) ?? [];
+  return known.find((it) => it === picked.value) ?? known.find((it) => it !== onDisk.value) ?? known[0];
+});
+const { data: version } = useQuery(
+  [],
+  () => revision.value,
+  async (wanted) => ({ revision: wanted, ...(await api.stacks.revision.query({ id: selector, revision: wanted })) }),
+);
+
+async function restore(shown: string): Promise<void> {
+  const wasOpen = draft.saved !== undefined;
+  await library.open(await api.stacks.restore.mutate({ id: selector, revision: shown }));
+  if (wasOpen) draft.revert();
+}
+</script>
+
+<template>
+  <NoteBanner v-if="error" level="warning" :text="error" />
+  <div v-else class="versions grow">
+    <ol class="scroll" :aria-label="t('tabs.versions')">
+      <li v-for="it in versions" :key="it.revision">
+        <button type="button" class="pick" :aria-current="it.revision === revision" @click="picked = it.revision">
+          <span class="number">{{ formatDateTime(it.savedAt) }}</span>
+          <span class="row">
+            <code class="muted grow">{{ it.revision.slice(0, 8) }}</code>
+            <span v-if="it.revision === onDisk" class="tag" data-tone="good">{{ t("versions.onDisk") }}</span>
+          </span>
+        </button>
+      </li>
+    </ol>
+    <div v-if="version" class="column">
+      <div class="bar">
+        <p class="grow muted small">{{ t(draft.saved ? "versions.hint" : "versions.deletedHint") }}</p>
+        <button
+          type="button"
+          class="button"
+          :class="{ primary: !draft.saved }"
+          :disabled="version.revision === onDisk"
+          @click="notices.attempt(() => restore(version?.revision ?? ''), t('versions.restored'))"
+        >
+          <History />{{ t("versions.restore") }}
+        </button>
+      </div>
+      <DiffView
+        :before="draft.settled.text"
+        :after="version.text"
+        :before-label="t(draft.saved ? 'versions.now' : 'library.deleted')"
+        :after-label="t('versions.picked')"
+      />
+    </div>
+  </div>
+</template>
+
+<style scoped>
+.versions {
+  display: grid;
+  grid-template: minmax(0, 1fr) / 186px minmax(0, 1fr);
+  min-height: 0;
+}
+
+ol {
+  padding: 5px 0;
+  border-right: 1px solid var(--line);
+}
+
+.bar {
+  padding-left: 12px;
+}
+</style>

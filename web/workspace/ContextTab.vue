@@ -1,0 +1,85 @@
+<script setup lang="ts">
+import { useFields } from "../draft/fields.ts";
+import { useDraft } from "../draft/store.ts";
+import CheckField from "../forms/CheckField.vue";
+import SelectField from "../forms/SelectField.vue";
+import TextField from "../forms/TextField.vue";
+import { t } from "../i18n/index.ts";
+
+const draft = useDraft();
+const context = useFields(
+  () => draft.stack?.context,
+  () => ["context"],
+);
+const defaults = useFields(
+  () => draft.stack?.defaults,
+  () => ["defaults"],
+);
+
+// A separator is mostly line breaks, which a field would hide.
+const escaped = (text: string): string => text.replace(/[\\\n]/g, (char) => (char === "\n" ? "\\n" : "\\\\"));
+const unescaped = (text: string): string => text.replace(/\\[\\n]/g, (pair) => (pair === "\\n" ? "\n" : "\\"));
+</script>
+
+<template>
+  <div class="scroll">
+    <div class="settings form">
+      <SelectField
+        v-bind="context('followUps')"
+        :label="t('context.followUps')"
+        :options="{ natural: t('context.natural'), 'keep-layout': t('context.keepLayout') }"
+        :hint="t('context.followUpsHint')"
+        fallback="natural"
+      />
+      <CheckField
+        v-bind="context('mergeConsecutiveRoles')"
+        :label="t('context.merge')"
+        :hint="t('context.mergeHint')"
+      />
+      <TextField
+        v-if="draft.stack?.context?.mergeConsecutiveRoles"
+        class="dependent"
+        :model-value="escaped(draft.stack.context.mergeSeparator ?? '\n\n')"
+        :label="t('context.separator')"
+        :hint="t('context.separatorHint', { escape: '\\n' })"
+        code
+        @update:model-value="draft.set(['context', 'mergeSeparator'], unescaped($event ?? ''))"
+      />
+      <CheckField
+        v-bind="context('allowDuplicateChatHistory')"
+        :label="t('context.duplicateHistory')"
+        :hint="t('context.duplicateHistoryHint')"
+      />
+      <CheckField
+        v-bind="context('extensionSections')"
+        :label="t('context.extensionSections')"
+        :hint="t('context.extensionSectionsHint')"
+        fallback
+      />
+      <CheckField
+        v-bind="defaults('syntheticMessagesVisible')"
+        :label="t('context.showCustom')"
+        :hint="t('context.showCustomHint')"
+      />
+      <SelectField
+        v-if="draft.stack?.schemaVersion !== 2"
+        v-bind="defaults('unresolvedMacroPolicy')"
+        :label="t('context.unresolved')"
+        :options="{ warn: t('level.warning'), error: t('level.error'), keep: t('context.silent') }"
+        :hint="t('context.unresolvedHint')"
+        fallback="warn"
+      />
+    </div>
+  </div>
+</template>
+
+<style scoped>
+.settings {
+  gap: 18px;
+  max-width: 560px;
+}
+
+.dependent {
+  margin: -8px 0 0 20px;
+}
+</style>

@@ -1,0 +1,31 @@
+<script setup lang="ts">
+import { api } from "../connection/api.ts";
+import { useDraft } from "../draft/store.ts";
+import { t } from "../i18n/index.ts";
+import { useCatalog } from "../library/catalog.ts";
+import { useNavigation } from "../shell/navigation.ts";
+import { useNotices } from "../shell/notices.ts";
+import NoteBanner from "../ui/NoteBanner.vue";
+
+const draft = useDraft();
+const catalog = useCatalog();
+const navigation = useNavigation();
+const notices = useNotices();
+
+const reloadModules = (): Promise<void> => notices.attempt(() => api.modules.reload.mutate());
+</script>
+
+<template>
+  <NoteBanner v-if="draft.isDeleted" level="warning" :text="t('draft.deleted')">
+    <button type="button" class="button" @click="draft.close">{{ t("common.close") }}</button>
+  </NoteBanner>
+  <NoteBanner v-else-if="draft.isStale" level="warning" :text="t('draft.stale')">
+    <button type="button" class="button" @click="navigation.dialog = { name: 'conflict' }">
+      {{ t("draft.compare") }}
+    </button>
+  </NoteBanner>
+  <NoteBanner v-if="draft.isAtRisk" level="warning" :text="t('draft.notKept')" />
+  <NoteBanner v-if="catalog.isStale" level="advice" :text="t('workspace.modulesChanged')">
+    <button type="button" class="button" @click="reloadModules">{{ t("workspace.reloadModules") }}</button>
+  </NoteBanner>
+</template>

@@ -1,0 +1,64 @@
+<script setup lang="ts">
+import { computed, watchEffect } from "vue";
+import { useDraft } from "../draft/store.ts";
+import { type MessageKey, t } from "../i18n/index.ts";
+import ItemsTab from "../items/ItemsTab.vue";
+import PolicyTab from "../policy/PolicyTab.vue";
+import { useProblems } from "../preview/problems.ts";
+import RulesTab from "../rules/RulesTab.vue";
+import { type Tab, useNavigation } from "../shell/navigation.ts";
+import TabPanels from "../ui/TabPanels.vue";
+import VersionList from "../versions/VersionList.vue";
+import ContextTab from "./ContextTab.vue";
+import JsonTab from "./JsonTab.vue";
+import ProblemsPanel from "./ProblemsPanel.vue";
+import StackBanners from "./StackBanners.vue";
+import StackDetails from "./StackDetails.vue";
+import { homeOf } from "./tabs.ts";
+import ValuesTab from "./ValuesTab.vue";
+
+const FORM_TABS: Tab[] = ["items", "values", "context", "regex", "policy"];
+
+const draft = useDraft();
+const navigation = useNavigation();
+const problems = useProblems();
+
+const valuesKey = computed(() => (draft.stack?.schemaVersion === 2 ? "parameters" : "variables"));
+const isUsable = (tab: Tab): boolean => draft.stack !== undefined || !FORM_TABS.includes(tab);
+const labelOf = (tab: Tab): MessageKey => `tabs.${tab === "values" ? valuesKey.value : tab}`;
+
+const tabs = computed(() =>
+  [...FORM_TABS, "json" as const, "versions" as const].map((value) => ({
+    value,
+    label: t(labelOf(value)),
+    disabled: !isUsable(value),
+    level: problems.all.find((problem) => problem.level !== "advice" && homeOf(problem) === value)?.level,
+  })),
+);
+
+watchEffect(() => {
+  if (!isUsable(navigation.place.tab)) navigation.go({ tab: "json" });
+});
+</script>
+
+<template>
+  <section v-if="draft.saved" class="column" :aria-label="t('workspace.title')">
+    <StackDetails :saved="draft.saved" />
+    <StackBanners />
+    <TabPanels
+      :model-value="navigation.place.tab"
+      :label="t('workspace.title')"
+      :tabs
+      @update:model-value="navigation.go({ tab: $event })"
+    >
+      <template #items><ItemsTab /></template>
+      <template #values><ValuesTab :field="valuesKey" /></template>
+      <template #context><ContextTab /></template>
+      <template #regex><RulesTab /></template>
+      <template #policy><PolicyTab /></template>
+      <template #json><JsonTab /></template>
+      <template #versions><VersionList :selector="draft.saved.selector" /></template>
+    </TabPanels>
+    <ProblemsPanel />
+  </section>
+</template>
