@@ -6,6 +6,8 @@ import OfflineDialog from "./connection/OfflineDialog.vue";
 import { styleNonce } from "./csp.ts";
 import ConflictDialog from "./draft/ConflictDialog.vue";
 import { useDraft } from "./draft/store.ts";
+import DropZone from "./import/DropZone.vue";
+import ImportDialog from "./import/ImportDialog.vue";
 import CreateDialog from "./library/CreateDialog.vue";
 import DeleteDialog from "./library/DeleteDialog.vue";
 import RequestsView from "./requests/RequestsView.vue";
@@ -44,6 +46,8 @@ watchEffect(() => {
     <CreateDialog v-else-if="dialog?.name === 'fork'" :original="draft.saved" @close="close" />
     <DeleteDialog v-else-if="dialog?.name === 'delete' && draft.saved" :stack="draft.saved" @close="close" />
     <ConflictDialog v-else-if="dialog?.name === 'conflict'" @close="close" />
+    <ImportDialog v-else-if="dialog?.name === 'import'" :upload="dialog.upload" @close="close" />
+    <DropZone />
     <NoticeToast />
   </ConfigProvider>
 </template>

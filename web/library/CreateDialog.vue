@@ -10,6 +10,7 @@ import { freeName } from "../lists/free-name.ts";
 import ModalDialog from "../ui/ModalDialog.vue";
 import NoteBanner from "../ui/NoteBanner.vue";
 import { useCatalog } from "./catalog.ts";
+import ScopeField from "./ScopeField.vue";
 import { type StackSummary, useLibrary } from "./store.ts";
 
 /** Forks `original`, or else starts from an example. */
@@ -54,12 +55,7 @@ async function create(): Promise<void> {
       :options="examples"
       :hint="catalog.examples.find((it) => it.id === example)?.description"
     />
-    <SelectField
-      v-model="scope"
-      :label="t('scope.title')"
-      :options="{ project: t('scope.project'), global: t('scope.global') }"
-      :hint="t(`scope.${scope}Hint`)"
-    />
+    <ScopeField v-model="scope" />
     <NoteBanner v-if="original && draft.isDirty" level="warning" :text="t('create.savedOnly')" />
     <template #actions>
       <button class="button primary">{{ t("create.submit") }}</button>

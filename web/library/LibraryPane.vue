@@ -2,6 +2,8 @@
 import { Plus } from "@lucide/vue";
 import { computed, ref } from "vue";
 import { t } from "../i18n/index.ts";
+import FileButton from "../import/FileButton.vue";
+import { startImport } from "../import/start.ts";
 import { useNavigation } from "../shell/navigation.ts";
 import NoteBanner from "../ui/NoteBanner.vue";
 import { matches } from "../ui/search.ts";
@@ -29,6 +31,7 @@ const deleted = computed(() => library.deleted.filter(({ selector }) => matches(
       <button type="button" class="button" @click="navigation.dialog = { name: 'new' }">
         <Plus />{{ t("library.new") }}
       </button>
+      <FileButton :label="t('import.button')" @pick="startImport" />
     </div>
     <NoteBanner v-if="library.error" level="error" :text="library.error" />
     <div class="scroll">

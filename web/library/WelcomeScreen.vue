@@ -1,5 +1,7 @@
 <script setup lang="ts">
 import { t } from "../i18n/index.ts";
+import FileButton from "../import/FileButton.vue";
+import { startImport } from "../import/start.ts";
 import { useNavigation } from "../shell/navigation.ts";
 import { useCatalog } from "./catalog.ts";
 
@@ -25,6 +27,7 @@ const navigation = useNavigation();
         <h3 class="caption">{{ t("welcome.import") }}</h3>
         <div class="drop row">
           <p class="grow muted">{{ t("welcome.drop") }}</p>
+          <FileButton :label="t('import.choose')" @pick="startImport" />
         </div>
       </section>
     </div>

@@ -1,6 +1,7 @@
 import { defineStore } from "pinia";
 import { ref, shallowRef } from "vue";
 import type { Span } from "../../shared/diagnostics.ts";
+import type { Upload } from "../import/upload.ts";
 import { useStored } from "../ui/stored.ts";
 
 export type Tab = "items" | "values" | "context" | "regex" | "policy" | "json" | "versions" | "report";
@@ -13,7 +14,7 @@ export interface Place {
 }
 
 type Dialog =
-  { name: "new"; example?: string } | { name: "import"; file: File } | { name: "fork" | "delete" | "conflict" };
+  { name: "new"; example?: string } | { name: "import"; upload: Upload } | { name: "fork" | "delete" | "conflict" };
 
 export const useNavigation = defineStore("navigation", () => {
   const view = useStored<"stacks" | "requests">("view", "stacks");

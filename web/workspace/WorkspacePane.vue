@@ -1,7 +1,10 @@
 <script setup lang="ts">
 import { computed, watchEffect } from "vue";
+import { api } from "../connection/api.ts";
+import { useQuery } from "../connection/query.ts";
 import { useDraft } from "../draft/store.ts";
 import { type MessageKey, t } from "../i18n/index.ts";
+import ReportText from "../import/ReportText.vue";
 import ItemsTab from "../items/ItemsTab.vue";
 import PolicyTab from "../policy/PolicyTab.vue";
 import { useProblems } from "../preview/problems.ts";
@@ -18,17 +21,24 @@ import { homeOf } from "./tabs.ts";
 import ValuesTab from "./ValuesTab.vue";
 
 const FORM_TABS: Tab[] = ["items", "values", "context", "regex", "policy"];
+const TABS: Tab[] = [...FORM_TABS, "json", "versions", "report"];
 
 const draft = useDraft();
 const navigation = useNavigation();
 const problems = useProblems();
+
+const { data: imported } = useQuery(
+  ["stacks"],
+  () => draft.saved?.selector,
+  (id) => api.stacks.report.query({ id }),
+);
 
 const valuesKey = computed(() => (draft.stack?.schemaVersion === 2 ? "parameters" : "variables"));
 const isUsable = (tab: Tab): boolean => draft.stack !== undefined || !FORM_TABS.includes(tab);
 const labelOf = (tab: Tab): MessageKey => `tabs.${tab === "values" ? valuesKey.value : tab}`;
 
 const tabs = computed(() =>
-  [...FORM_TABS, "json" as const, "versions" as const].map((value) => ({
+  TABS.filter((tab) => tab !== "report" || imported.value?.report).map((value) => ({
     value,
     label: t(labelOf(value)),
     disabled: !isUsable(value),
@@ -38,6 +48,7 @@ const tabs = computed(() =>
 
 watchEffect(() => {
   if (!isUsable(navigation.place.tab)) navigation.go({ tab: "json" });
+  if (navigation.place.tab === "report" && imported.value && !imported.value.report) navigation.go({ tab: "items" });
 });
 </script>
 
@@ -58,6 +69,7 @@ watchEffect(() => {
       <template #policy><PolicyTab /></template>
       <template #json><JsonTab /></template>
       <template #versions><VersionList :selector="draft.saved.selector" /></template>
+      <template #report><ReportText :markdown="imported?.report ?? ''" /></template>
     </TabPanels>
     <ProblemsPanel />
   </section>

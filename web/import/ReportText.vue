@@ -1,0 +1,50 @@
+<script setup lang="ts">
+import { computed } from "vue";
+import { t } from "../i18n/index.ts";
+import { reportLines } from "./report-lines.ts";
+
+const { markdown } = defineProps<{ markdown: string }>();
+const lines = computed(() => reportLines(markdown));
+</script>
+
+<template>
+  <div class="report scroll" tabindex="0" role="group" :aria-label="t('import.report')">
+    <component
+      :is="kind === 'title' ? 'h3' : kind === 'heading' ? 'h4' : 'p'"
+      v-for="({ kind, runs }, row) in lines"
+      :key="row"
+      :class="[kind, { caption: kind === 'heading' }]"
+    >
+      <component :is="isCode ? 'code' : 'span'" v-for="({ text, isCode }, at) in runs" :key="at">{{ text }}</component>
+    </component>
+  </div>
+</template>
+
+<style scoped>
+.report {
+  padding: 12px 14px;
+  overflow-wrap: anywhere;
+}
+
+.heading,
+.title:not(:first-child) {
+  margin-top: 16px;
+}
+
+.note {
+  display: list-item;
+  max-width: 90ch;
+  margin: 6px 0 0 16px;
+}
+
+.subject {
+  display: inline-block;
+  margin: 3px -12px 0 16px;
+}
+
+code {
+  padding: 1px 4px;
+  border-radius: 4px;
+  background: var(--hover);
+}
+</style>
