@@ -1,6 +1,7 @@
 import { BUILT_IN } from "../../shared/catalog.ts";
 import type { Finding } from "../../shared/diagnostics.ts";
 import type { MacroInfo } from "../../shared/module-api.ts";
+import { PORTABLE_ID } from "../../shared/selector.ts";
 import type { Stack } from "../../shared/stack-schema.ts";
 import { quote } from "../../shared/text.ts";
 import type { Expression, Node } from "./template/ast.ts";
@@ -10,6 +11,12 @@ import { isKnownPath } from "./template/paths.ts";
 import { templateOf } from "./template/templates.ts";
 
 const SEGMENT = /^[A-Za-z_][\w-]*$/;
+
+/** Template source that prints `text`, whatever follows it. */
+function literal(text: string): string {
+  if (!/\{([{%]|$)/.test(text)) return text;
+  return `{% raw %}${text.replace(/\{(?=%\s*endraw)/g, "{{% endraw %}{% raw %}")}{% endraw %}`;
+}
 
 /** Rewrites one schema 1 block as a schema 2 template with the same output, or says what prevents it. */
 class BlockUpgrade {
@@ -25,7 +32,7 @@ class BlockUpgrade {
   }
 
   private node(node: Node): string {
-    if (node.type === "text") return /\{[{%]/.test(node.text) ? `{% raw %}${node.text}{% endraw %}` : node.text;
+    if (node.type === "text") return literal(node.text);
     if (node.type === "if") {
       const { subject, comparison } = node;
       const operand =
@@ -115,6 +122,7 @@ export function upgradeBlocks(
       path: ["regex", "rules", index, "effect"],
     });
   }
+  if (!PORTABLE_ID.test(stack.id)) add({ message: "is not a valid id in schema 2. Rename the stack.", path: ["id"] });
   if (stack.parameters) add({ message: "is ignored now, and would take effect. Remove it.", path: ["parameters"] });
   return { contents, obstacles };
 }

@@ -2,6 +2,7 @@ import { errorText, ForgeError } from "../../shared/errors.ts";
 import type { MacroDefinition, MacroInfo, SlotDefinition, SlotInfo } from "../../shared/module-api.ts";
 import type { PackageRender, PiCalls } from "../../shared/pi-protocol.ts";
 import { macroContext, slotContext } from "../../shared/render-context.ts";
+import { deepFreeze } from "./environment.ts";
 import type { Macro, Slot } from "./registry.ts";
 import type { Scope } from "./scope.ts";
 import { finishNow, waitFor, type Work } from "./work.ts";
@@ -9,13 +10,20 @@ import { finishNow, waitFor, type Work } from "./work.ts";
 /** Asks the Pi in which a package registered a macro or slot to render it. */
 export type RenderInPi = (request: PackageRender) => Promise<ReturnType<PiCalls["render"]>>;
 
+/** Fails here, as the macro's own failure, for a value that could not be printed later. */
+function plainData(value: unknown): unknown {
+  if (typeof value === "string") return value;
+  const json = JSON.stringify(value) as string | undefined;
+  return json && deepFreeze(JSON.parse(json));
+}
+
 export function moduleMacro(definition: MacroDefinition): Macro {
   return {
     ...definition,
     *expand(call, scope) {
       const snapshot = yield* scope.snapshotFor(definition);
       const context = macroContext(snapshot, definition.name, call.rawArgs, (index) => finishNow(call.arg(index)));
-      return yield* waitFor(definition.render(context));
+      return plainData(yield* waitFor(definition.render(context)));
     },
   };
 }

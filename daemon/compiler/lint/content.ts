@@ -1,6 +1,6 @@
 import type { Registrations } from "../../../shared/catalog.ts";
 import type { Finding } from "../../../shared/diagnostics.ts";
-import type { Facts } from "../../../shared/facts.ts";
+import { type Facts, PI_SECTIONS } from "../../../shared/facts.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import type { SlotInfo } from "../../../shared/module-api.ts";
 import { matchesPattern } from "../../../shared/policy.ts";
@@ -43,6 +43,7 @@ export function checkContent(stack: Stack, { macros, slots }: Registrations): Fi
 
 function checkSlot(item: Item, index: number, slots: SlotInfo[]): Finding[] {
   const name = item.slot ?? "";
+  if (name === "pi-section") return checkSectionName(item, index);
   const slot = slots.find((candidate) => candidate.name === name);
   if (slot) return isBuiltInSlot(name) ? [] : checkOptions(item, index, slot.options ?? {}, "warning");
   const remedy =
@@ -52,6 +53,15 @@ function checkSlot(item: Item, index: number, slots: SlotInfo[]): Finding[] {
     ) || " Load the module that registers it.";
   const message = `${quote(name)} is not a registered slot, so it is empty.${remedy}`;
   return [{ level: "warning", code: "unknown-slot", message, path: ["items", index, "slot"] }];
+}
+
+/** Any extension may add a section, so only a name that is close to one of Pi's is suspect. */
+function checkSectionName({ options }: Item, index: number): Finding[] {
+  const name = options?.name;
+  const hint = typeof name === "string" && !PI_SECTIONS.includes(name) && didYouMean(name, PI_SECTIONS);
+  if (!hint) return [];
+  const message = `${quote(name)} is none of Pi's own sections.${hint}`;
+  return [{ level: "warning", code: "unknown-section", message, path: ["items", index, "options", "name"] }];
 }
 
 /** Providers cache a request's prefix, so a value that changes early makes them read all that follows again. */

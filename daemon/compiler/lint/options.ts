@@ -37,8 +37,11 @@ export function checkOptions(item: Item, index: number, declared: Record<string,
         : [];
     }
     const wanted = unmet(option, value);
-    if (wanted)
-      return [{ level, code: "invalid-option", message: `${quote(value)} is not valid here. Use ${wanted}.`, path }];
+    if (wanted) {
+      const message = `${quote(value)} is not valid here. Use ${wanted}.`;
+      // Any format but "plain" has always meant XML, so such files exist.
+      return [{ level: name === "format" ? "warning" : level, code: "invalid-option", message, path }];
+    }
     const { values } = option;
     const strangers = values && Array.isArray(value) ? value.filter((entry: string) => !values.includes(entry)) : [];
     return strangers.map((entry) => {

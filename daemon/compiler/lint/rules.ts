@@ -4,7 +4,7 @@ import type { JsonPath } from "../../../shared/json.ts";
 import type { Rule, Stack } from "../../../shared/stack-schema.ts";
 import { listOf, quote } from "../../../shared/text.ts";
 import { patternFault } from "../regex/replacer.ts";
-import { FINALIZED_ROLES, targets } from "../regex/selection.ts";
+import { canReach, targets } from "../regex/selection.ts";
 
 function patternProblem({ pattern, flags, macros = "replace" }: Rule): [field: string, message: string] | undefined {
   if (!/^[gimsu]*$/.test(flags) || new Set(flags).size < flags.length) {
@@ -59,6 +59,9 @@ export function checkRule(rule: Rule, base: JsonPath, schemaVersion: Stack["sche
       "is empty, so the rule does nothing. Remove it to cover both.",
     );
   }
+  if (finalizes && rule.minDepth) {
+    report("warning", "rule-matches-nothing", "minDepth", "skips the only message that a finalize rule sees.");
+  }
   if (rule.frequency && (finalizes || (rule.frequency === "request" && !targets(rule, "messages")))) {
     report(
       "warning",
@@ -75,7 +78,7 @@ export function checkRule(rule: Rule, base: JsonPath, schemaVersion: Stack["sche
       "is empty, so no message matches. Remove it to cover all roles.",
     );
   }
-  const usable = finalizes ? FINALIZED_ROLES : MESSAGE_ROLES;
+  const usable = MESSAGE_ROLES.filter((role) => canReach(rule, role));
   for (const role of rule.roles?.filter((name) => !usable.includes(name)) ?? []) {
     report(
       "warning",

@@ -34,7 +34,7 @@ export function redactionRules(stack: Stack): Rule[] {
   }));
 }
 
-export const FINALIZED_ROLES = ["assistant", "toolResult"];
+const FINALIZED_ROLES = ["assistant", "toolResult"];
 
 export function finalizeRules(stack: Stack): Rule[] {
   return enabledRules(stack, "finalize")
@@ -42,11 +42,15 @@ export function finalizeRules(stack: Stack): Rule[] {
     .map((rule) => ({ ...rule, roles: rule.roles?.filter((role) => FINALIZED_ROLES.includes(role)) ?? ["assistant"] }));
 }
 
+/** Whether a rule of this effect and frequency ever sees messages of a role. */
+export function canReach({ effect, frequency }: Rule, role: string): boolean {
+  if (effect === "finalize") return FINALIZED_ROLES.includes(role);
+  return frequency === "request" || !(isSummary({ role }) || role === "bashExecution");
+}
+
 /** The messages that a rule runs on. Depth counts back over messages of every role. */
 export function selectMessages<Message extends { role: string }>(rule: Rule, messages: Message[]): Message[] {
   const { minDepth = 0, maxDepth = Infinity, maxMessages = Infinity, roles } = rule;
   const inDepth = messages.slice(Math.max(messages.length - 1 - maxDepth, 0), Math.max(messages.length - minDepth, 0));
-  const reaches = (message: Message): boolean =>
-    rule.frequency === "request" || !(isSummary(message) || message.role === "bashExecution");
-  return inDepth.filter((message) => reaches(message) && (!roles || roles.includes(message.role))).slice(-maxMessages);
+  return inDepth.filter(({ role }) => canReach(rule, role) && (!roles || roles.includes(role))).slice(-maxMessages);
 }

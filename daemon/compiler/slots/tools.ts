@@ -7,8 +7,8 @@ export const toolsSlot: BuiltIn = {
   description: "The active tools, each with its prompt snippet.",
   text({ format, onlyWithSnippets }, { facts, helpers }) {
     const tools = facts.tools
-      .filter((tool) => tool.snippet ?? !onlyWithSnippets)
-      .map(({ name, snippet }) => ({ name, snippet: snippet ?? "No prompt snippet provided." }));
+      .filter((tool) => tool.snippet || !onlyWithSnippets)
+      .map(({ name, snippet }) => ({ name, snippet: snippet || "No prompt snippet provided." }));
     if (format === "plain") {
       const bullets = tools.map(({ name, snippet }) => helpers.plainBullet(name, snippet));
       return lines("Available tools:", bullets.length ? bullets : onlyWithSnippets ? "(none)" : "- (none)");

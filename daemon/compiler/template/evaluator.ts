@@ -42,9 +42,14 @@ export class Evaluator {
       if (!text) continue;
       this.scope.checkSize((output.chars += text.length));
       output.pieces.push(node.type === "text" ? { text } : { text, macro: this.reads.volatile ?? node.name });
-      if (outermost && node.type === "expression")
-        this.quotesUser ||= this.reads.userMessage ?? this.scope.holdsUserMessage(text);
+      if (outermost && node.type === "expression") this.quotesUser ||= this.isUserMessage(text);
     }
+  }
+
+  /** A filter may have changed the message, but a macro that only compared or stored it has not printed it. */
+  private isUserMessage(text: string): boolean {
+    if (!this.reads.userMessage) return this.scope.holdsUserMessage(text);
+    return text.length >= this.scope.input.lastUserMessage.trim().length;
   }
 
   private *argument(nodes: Node[] = []): Work<string> {

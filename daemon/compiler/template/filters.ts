@@ -5,11 +5,16 @@ interface Filter {
   apply(value: unknown): string;
 }
 
+/** The text filters join a list with commas, as in the in-process pi-forge. */
+function asText(value: unknown): string {
+  return Array.isArray(value) ? value.map(asText).join() : toMacroText(value);
+}
+
 /** Both `{{ value | upper }}` and `{{upper::value}}`. */
 export const FILTERS = new Map<string, Filter>([
-  ["trim", { description: "Removes white space at both ends.", apply: (value) => toMacroText(value).trim() }],
-  ["upper", { description: "In upper case.", apply: (value) => toMacroText(value).toUpperCase() }],
-  ["lower", { description: "In lower case.", apply: (value) => toMacroText(value).toLowerCase() }],
+  ["trim", { description: "Removes white space at both ends.", apply: (value) => asText(value).trim() }],
+  ["upper", { description: "In upper case.", apply: (value) => asText(value).toUpperCase() }],
+  ["lower", { description: "In lower case.", apply: (value) => asText(value).toLowerCase() }],
   ["json", { description: "As JSON.", apply: (value) => JSON.stringify(value) }],
-  ["xml", { description: "Escaped for XML.", apply: (value) => escapeXml(toMacroText(value)) }],
+  ["xml", { description: "Escaped for XML.", apply: (value) => escapeXml(asText(value)) }],
 ]);

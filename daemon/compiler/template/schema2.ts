@@ -38,12 +38,16 @@ export const schema2: Syntax = {
     visitExpressions(blocks.flat(), ({ name }, condition) => {
       if (condition && typeof condition.comparison?.to !== "string") tested.add(name);
     });
+    const isTested = (name: string): boolean => {
+      const parent = name.slice(0, name.lastIndexOf(".") + 1).slice(0, -1);
+      return tested.has(name) || (parent !== "" && !isKnownPath(parent, stack, macros) && isTested(parent));
+    };
     return ({ name, span }) => {
       if (candidates(name).some((path) => isKnownPath(path, stack, macros))) return undefined;
       const hint = didYouMean(name, known);
       // Testing for an optional value is how templates are meant to be used, unless it looks like a slip.
-      if (tested.has(name) && !hint) return undefined;
-      if (tested.has(name))
+      if (isTested(name) && !hint) return undefined;
+      if (isTested(name))
         return { level: "warning", code: "unknown-path", message: `${quote(name)} has no value.${hint}`, span };
       const remedy = hint || " Add it to parameters, or keep it as text between {% raw %} and {% endraw %}.";
       return {

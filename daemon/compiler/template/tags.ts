@@ -1,14 +1,17 @@
 import type { Span } from "../../../shared/diagnostics.ts";
+import { LIMITS } from "../../../shared/limits.ts";
 import { checkNesting, type Condition, type Expression, type IfNode, type Node, type TextNode } from "./ast.ts";
 
 export type Tag = { raw: string; span: Span } & ({ type: "open"; condition: Condition } | { type: "else" | "endif" });
 
-const PATH = String.raw`[A-Za-z_][\w-]*(?:\.[A-Za-z_][\w-]*)*`;
+// No value lies deeper than the nesting limit, and an unbounded group could overflow the matcher's stack.
+const PATH = String.raw`[A-Za-z_][\w-]*(?:\.[A-Za-z_][\w-]*){0,${LIMITS.nesting}}`;
 const WHOLE_PATH = new RegExp(`^${PATH}$`);
 const TAG = new RegExp(
   String.raw`\{%\s*(?:(else|endif|raw)|if\s+(${PATH})(?:\s*([=!]=)\s*(?:"([^"\n]*)"|'([^'\n]*)'|null))?)\s*%\}`,
   "y",
 );
+const END_RAW = /\{%\s*endraw\s*%\}/g;
 
 /** Reads `some.path | filter | filter`. */
 export function readPath(body: string, raw: string, span: Span): Expression | undefined {
@@ -18,7 +21,8 @@ export function readPath(body: string, raw: string, span: Span): Expression | un
 
 /** Reads `{% … %}` tags from one source text. A whole raw block comes back as its text. */
 export class TagReader {
-  private endRawLeft = true;
+  /** The last search's result. Searching anew for each raw would take quadratic time. */
+  private endRaw?: RegExpExecArray | null;
 
   constructor(private readonly source: string) {}
 
@@ -38,14 +42,13 @@ export class TagReader {
   }
 
   private rawBlock(start: number): { token: TextNode; end: number } | undefined {
-    const closer = /\{%\s*endraw\s*%\}/g;
-    closer.lastIndex = start;
-    const match = this.endRawLeft ? closer.exec(this.source) : null;
-    // Searching again for each unclosed raw would take quadratic time.
-    this.endRawLeft = match !== null;
-    return match
-      ? { token: { type: "text", text: this.source.slice(start, match.index) }, end: closer.lastIndex }
-      : undefined;
+    if (this.endRaw !== null && (this.endRaw?.index ?? -1) < start) {
+      END_RAW.lastIndex = start;
+      this.endRaw = END_RAW.exec(this.source);
+    }
+    if (!this.endRaw) return undefined;
+    const { index, 0: tag } = this.endRaw;
+    return { token: { type: "text", text: this.source.slice(start, index) }, end: index + tag.length };
   }
 }
 
