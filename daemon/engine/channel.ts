@@ -2,11 +2,25 @@ import type { MessagePort, Worker } from "node:worker_threads";
 import { type BirpcReturn, createBirpc } from "birpc";
 import { type ErrorCode, errorText, ForgeError } from "../../shared/errors.ts";
 
-interface Envelope {
-  e?: unknown;
+interface Envelope<Failure> {
+  e?: Failure;
 }
 
-/** Typed calls in both directions between the daemon and its worker. A ForgeError keeps its code on the way. */
+interface PackedError {
+  code?: ErrorCode;
+  message: string;
+}
+
+function packError(error: unknown): PackedError {
+  return { code: error instanceof ForgeError ? error.code : undefined, message: errorText(error) };
+}
+
+/** A ForgeError ends a compile, where any other costs one macro, so the two must stay apart. */
+function unpackError({ code, message }: PackedError): Error {
+  return code ? new ForgeError(code, message) : new Error(message);
+}
+
+/** Typed calls in both directions between the daemon and its worker. */
 export function openChannel<Remote extends object, Local extends object>(
   port: MessagePort | Worker,
   local: Local,
@@ -16,13 +30,7 @@ export function openChannel<Remote extends object, Local extends object>(
     bind: "functions",
     post: (message) => port.postMessage(message),
     on: (listener) => void port.on("message", listener),
-    serialize: (message: Envelope) => {
-      const { e } = message;
-      return e
-        ? { ...message, e: [e instanceof ForgeError ? e.code : "INTERNAL_SERVER_ERROR", errorText(e)] }
-        : message;
-    },
-    deserialize: (message: Envelope) =>
-      message.e ? { ...message, e: new ForgeError(...(message.e as [ErrorCode, string])) } : message,
+    serialize: (message: Envelope<unknown>) => (message.e ? { ...message, e: packError(message.e) } : message),
+    deserialize: (message: Envelope<PackedError>) => (message.e ? { ...message, e: unpackError(message.e) } : message),
   });
 }

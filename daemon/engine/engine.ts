@@ -6,10 +6,9 @@ import { log } from "../lifecycle/log.ts";
 import type { Paths } from "../lifecycle/paths.ts";
 import { openChannel } from "./channel.ts";
 import type { Host, Jobs } from "./jobs.ts";
-import { ModuleClock } from "./module-clock.ts";
+import { BEAT_MS, ModuleClock } from "./module-clock.ts";
 import type { WorkerSetup } from "./worker.ts";
 
-const BEAT_MS = 250;
 const CLEAN_UP_MS = 1000;
 const HEAP_LIMITS = { maxOldGenerationSizeMb: 2048, maxYoungGenerationSizeMb: 8 };
 
@@ -89,7 +88,7 @@ export class Engine {
       end(file ? new Replaced() : new ForgeError("INTERNAL_SERVER_ERROR", `The compiler stopped: ${reason}`));
     };
     const watchdog = setInterval(() => {
-      const overrun = clock.overrun(BEAT_MS);
+      const overrun = clock.overrun();
       if (overrun) endFor(overrun.module, `it ran for longer than the limit of ${overrun.limitMs / 1000} s`);
     }, BEAT_MS);
     worker.on("error", (error) => endFor(clock.suspect(), errorText(error)));

@@ -1,5 +1,5 @@
 import { createHook, executionAsyncResource } from "node:async_hooks";
-import type { ModuleClock } from "./module-clock.ts";
+import { BEAT_MS, type ModuleClock } from "./module-clock.ts";
 
 /** Follows a module's code through its timers and promises, so that a late loop or throw can be put down to it. */
 export class ModuleOwner {
@@ -7,6 +7,7 @@ export class ModuleOwner {
   current = 0;
   private readonly owners = new WeakMap<object, number>();
   private readonly outer: number[] = [];
+  private pulse?: NodeJS.Timeout;
   private readonly hook = createHook({
     init: (_id, _type, _trigger, resource) => void (this.current && this.owners.set(resource, this.current)),
     before: () => this.enter(this.of(executionAsyncResource())),
@@ -18,6 +19,8 @@ export class ModuleOwner {
   run<Result>(module: number, code: () => Result): Result {
     // The hook slows every promise down, so it stays off until there is a module.
     this.hook.enable();
+    this.pulse ??= setInterval(() => this.clock.noteProgress(), BEAT_MS).unref();
+    this.clock.noteProgress();
     this.enter(module);
     try {
       return code();
