@@ -59,19 +59,26 @@ export class Activation {
     let notice: string | undefined;
     for (const scope of ["project", "global"]) {
       const candidates = entries.filter((entry) => entry.scope === scope);
-      const flagged = candidates.filter(({ version }) => version.field("autoActivate") === true);
+      const flagged = candidates.filter((entry) => this.autoActivates(entry) === true);
       if (flagged.length > 1) {
         notice ??= `${listOf(
           flagged.map(({ id }) => id),
           "and",
         )} all set autoActivate, so it counts for none of them. Keep it in one.`;
       }
-      const isDefault = ({ version }: StackEntry): boolean =>
-        basename(version.file) === "default.json" && version.field("autoActivate") !== false;
+      const isDefault = (entry: StackEntry): boolean =>
+        basename(entry.version.file) === "default.json" && this.autoActivates(entry) !== false;
       const entry = flagged.length === 1 ? flagged[0] : candidates.find(isDefault);
       if (entry) return { active: this.use(entry), notice };
     }
     return { notice };
+  }
+
+  /** A file that is too broken to say still means what its last good version said. */
+  private autoActivates({ scope, id, version }: StackEntry): boolean | undefined {
+    const flag = version.field("autoActivate");
+    if (flag !== undefined) return flag === true || flag === "true";
+    return version.shape ? undefined : this.revisions.lastGood(`${scope}:${id}`)?.stack?.autoActivate;
   }
 
   private continuing(selector: string, access: Access): Activated {

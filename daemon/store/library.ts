@@ -78,7 +78,6 @@ export class Library {
 
   refresh(): void {
     const files = new Map<string, ReadFile>();
-    let changed = false;
     for (const folder of this.paths.stackFolders) {
       for (const name of stackFileNames(folder.dir)) {
         const file = join(folder.dir, name);
@@ -87,16 +86,17 @@ export class Library {
         if (!shadowed) files.set(file, this.read(file, folder));
       }
     }
-    for (const file of new Set([...this.files.keys(), ...files.keys()])) {
-      const [before, after] = [this.files.get(file), files.get(file)];
-      if (before?.version === after?.version) continue;
-      changed = true;
-      if (before) this.remember(before);
-      if (before && after) this.remember(after);
-    }
+    const known = this.files;
     this.files = files;
-    if (!changed) return;
+    const changed = new Set(
+      [...known.keys(), ...files.keys()].filter((file) => known.get(file)?.version !== files.get(file)?.version),
+    );
+    if (!changed.size) return;
+    const before = this.entries;
     this.entries = toEntries([...files.values()]);
+    for (const entry of [...before, ...this.entries]) {
+      if (changed.has(entry.version.file) && known.has(entry.version.file)) this.remember(entry);
+    }
     this.onChange();
   }
 
@@ -107,17 +107,19 @@ export class Library {
     const version = StackVersion.read(file);
     if (version.document && known?.version.revision === version.revision) return { ...known, folder, stamp };
     // A file that is half written stays the stack that it was.
-    const declared = version.field("id");
-    const id =
-      version.stack?.id ??
-      known?.id ??
-      (typeof declared === "string" && declared.trim() ? declared.trim() : version.stem);
-    return { stamp, id, folder, version };
+    return { stamp, id: version.stack?.id ?? known?.id ?? this.idOfBroken(version), folder, version };
   }
 
-  private remember({ folder, id, version }: ReadFile): void {
+  private idOfBroken(version: StackVersion): string {
+    const declared = version.field("id");
+    if (typeof declared === "string" && declared.trim()) return declared.trim();
+    return parseSelector(this.revisions.lastHeldBy(version.file) ?? version.stem).id;
+  }
+
+  /** A file that only borrows a stack's id must not become that stack's last good version. */
+  private remember({ selector, version, clash }: StackEntry): void {
     try {
-      if (version.stack) this.revisions.record(`${folder.scope}:${id}`, version);
+      if (version.stack && !clash) this.revisions.record(selector, version);
     } catch (error) {
       log(`A version of ${version.file} was not kept: ${errorText(error)}`);
     }

@@ -82,6 +82,13 @@ export class Revisions {
       .map((dir) => this.label(dir));
   }
 
+  /** The selector of the stack that was last seen in a file. */
+  lastHeldBy(file: string): string | undefined {
+    const savedAt = (selector: string): number => this.list(selector)[0]?.savedAt ?? 0;
+    const selectors = this.known().flatMap((label) => (label.file === file ? [label.selector] : []));
+    return selectors.sort((a, b) => savedAt(b) - savedAt(a))[0];
+  }
+
   private label(dir: string): Label {
     return JSON.parse(readFileSync(join(dir, LABEL_FILE), "utf8")) as Label;
   }

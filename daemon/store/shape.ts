@@ -4,7 +4,7 @@ import { isRecord, type JsonPath } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { type Stack, stackSchema } from "../../shared/stack-schema.ts";
 import { didYouMean } from "../../shared/suggest.ts";
-import { quote } from "../../shared/text.ts";
+import { listOf, quote } from "../../shared/text.ts";
 
 const TYPE_NAMES: Record<string, string> = {
   string: "text in double quotes",
@@ -19,6 +19,8 @@ const TYPE_NAMES: Record<string, string> = {
 function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "too_small")
     return issue.origin === "string" ? "must not be empty." : `must be ${issue.minimum} or more.`;
+  if (issue.code === "invalid_value")
+    return `${quote(issue.input)} is not valid here. Use ${issue.values.join(" or ")}.`;
   if (issue.code !== "invalid_type") return undefined;
   const wanted = TYPE_NAMES[issue.expected] ?? issue.expected;
   return issue.input === undefined
@@ -53,17 +55,12 @@ function nearMisses(schema: z.core.$ZodType, value: unknown, path: JsonPath): Fi
   const shape = schema.shape as Record<string, z.ZodType>;
   return Object.entries(value).flatMap(([key, child]): Finding[] => {
     if (Object.hasOwn(shape, key)) return nearMisses(shape[key] as z.ZodType, child, [...path, key]);
-    const hint = didYouMean(key, Object.keys(shape));
-    return hint
-      ? [
-          {
-            level: "warning",
-            code: "unknown-key",
-            message: `${quote(key)} has no effect.${hint}`,
-            path: [...path, key],
-          },
-        ]
-      : [];
+    // A policy holds no metadata, and one that is not understood restricts nothing.
+    const isPolicy = path[0] === "tools" || path[0] === "skills";
+    const hint = didYouMean(key, Object.keys(shape)) || (isPolicy && ` Use ${listOf(Object.keys(shape))}.`);
+    if (!hint) return [];
+    const message = `${quote(key)} has no effect.${hint}`;
+    return [{ level: "warning", code: "unknown-key", message, path: [...path, key] }];
   });
 }
 

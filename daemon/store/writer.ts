@@ -6,10 +6,10 @@ import { formatJson, rewriteJsonc } from "../../shared/jsonc-edit.ts";
 import { parseSelector, PORTABLE_ID, type Scope } from "../../shared/selector.ts";
 import { quote } from "../../shared/text.ts";
 import { type Paths, stackFileNames } from "../lifecycle/paths.ts";
-import { readBytes, requireInside, writeAtomically } from "./files.ts";
+import { readBytes, realLocation, requireInside, writeAtomically } from "./files.ts";
 import type { Library, StackEntry } from "./library.ts";
 import type { Revisions } from "./revisions.ts";
-import { StackVersion } from "./stack-version.ts";
+import { loadFailure, StackVersion } from "./stack-version.ts";
 
 const OWNER = { trusted: true };
 const LONGEST_ID = 120;
@@ -41,7 +41,9 @@ export class StackWriter {
     if (revision === undefined)
       return this.create(selector, typeof content === "string" ? content : formatJson(content));
     const entry = this.current(selector, revision);
-    const text = typeof content === "string" ? content : rewriteJsonc(entry.version.document?.text ?? "", content);
+    const { document } = entry.version;
+    const model = document && !document.error ? document.text : "";
+    const text = typeof content === "string" ? content : rewriteJsonc(model, content);
     const version = StackVersion.fromText(text, entry.version.file);
     const { id } = version.require();
     if (id !== entry.id) this.requireFreeId(entry.scope, id);
@@ -65,14 +67,15 @@ export class StackWriter {
   }
 
   /** Copies a stack's text under a new id. The copy never takes over auto-activation. */
-  copy({ document }: StackVersion, selector: string): StackEntry {
-    const value = isRecord(document?.value) ? document.value : {};
+  copy({ document, diagnostics }: StackVersion, selector: string): StackEntry {
+    if (!document || document.error || !isRecord(document.value)) throw loadFailure(diagnostics);
+    const { text, value } = document;
     const copy = {
       ...value,
       id: parseSelector(selector).id,
       autoActivate: value.autoActivate === false ? false : undefined,
     };
-    return this.create(selector, rewriteJsonc(document?.text ?? "", copy));
+    return this.create(selector, rewriteJsonc(text, copy));
   }
 
   delete(selector: string, revision?: string): StackEntry {
@@ -94,7 +97,8 @@ export class StackWriter {
       const migration = {
         file,
         outcome: clash || "copied",
-        legacyDeleted: deleteLegacy && clash !== "skipped",
+        // The new place may be only a link to the old file.
+        legacyDeleted: deleteLegacy && clash !== "skipped" && realLocation(source) !== realLocation(target),
       } as const;
       if (dryRun) return migration;
       const replaced = this.library.list(OWNER).find((entry) => entry.version.file === target);
