@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { sentMessages } from "../../../daemon/compiler/read-plan.ts";
 import { type HistoryMessage, MESSAGE_ROLES } from "../../../shared/conversation.ts";

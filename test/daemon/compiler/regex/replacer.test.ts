@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { tryRule } from "../../../../daemon/compiler/regex/bench.ts";
 import { applyEdits, editPieces, Replacer } from "../../../../daemon/compiler/regex/replacer.ts";

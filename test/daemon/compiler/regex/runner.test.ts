@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { viewsOf } from "../../../../daemon/compiler/history.ts";
 import { Replacer } from "../../../../daemon/compiler/regex/replacer.ts";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { schema1 } from "../../../../daemon/compiler/template/schema1.ts";
 import { schema2 } from "../../../../daemon/compiler/template/schema2.ts";
