@@ -3,9 +3,8 @@ import { type DaemonApi, ensureDaemon, errorCode, findDaemon, type Paths, Transp
 import { unlessAborted, withDeadline } from "../shared/deadline.ts";
 import { errorText, ForgeError } from "../shared/errors.ts";
 import { LIMITS } from "../shared/limits.ts";
-import { CLIENT_HEADER, type PiEvent, type Trust, TRUST_HEADER } from "../shared/pi-protocol.ts";
+import { CLIENT_HEADER, LOOK_MS, type PiEvent, type Trust, TRUST_HEADER } from "../shared/pi-protocol.ts";
 
-const LOOK_MS = 1000;
 const FAREWELL_MS = 500;
 const TRIES = 3;
 

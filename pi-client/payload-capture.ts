@@ -3,14 +3,14 @@ import { countOf } from "../shared/text.ts";
 import type { Session } from "./session.ts";
 
 const DATA_URL = /^data:[\w.+/-]+;base64,[\w+/=-]*$/;
-const BASE64 = /^[\w+/=-]{64,}$/;
 
-/** Providers carry images as data URLs, as base64 under `data` or `bytes`, or as raw bytes. */
+/** Providers carry images as data URLs, as base64 beside a media type, or as raw bytes. */
 function withoutBinary(this: Record<string, unknown>, key: string, value: unknown): unknown {
   const original = this[key];
   if (ArrayBuffer.isView(original)) return `[binary data, ${countOf(original.byteLength, "byte")}]`;
   const isEncoded =
-    typeof value === "string" && (DATA_URL.test(value) || (["data", "bytes"].includes(key) && BASE64.test(value)));
+    typeof value === "string" &&
+    (DATA_URL.test(value) || (key === "data" && ("media_type" in this || "mimeType" in this)));
   return isEncoded ? `[binary data, ${countOf(value.length, "character")}]` : value;
 }
 

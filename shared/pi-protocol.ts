@@ -10,6 +10,8 @@ import type { RenderSnapshot } from "./render-context.ts";
 
 export const PROTOCOL = 1;
 
+/** How often a Pi that has no daemon looks for one. */
+export const LOOK_MS = 1000;
 export const CLIENT_HEADER = "x-forge-client";
 export const TRUST_HEADER = "x-forge-trust";
 

@@ -16,7 +16,7 @@ export const daemonRouter = router({
 
   stop: trustedProcedure
     .input(z.object({ reason: z.string().max(200) }).optional())
-    .mutation(({ ctx, input }) => void setImmediate(() => ctx.stop(input?.reason ?? "a client asked"))),
+    .mutation(({ ctx, input }) => ctx.stop(input?.reason ?? "a client asked")),
 });
 
 export const editorRouter = router({

@@ -1,5 +1,8 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { errorText, ForgeError } from "../../shared/errors.ts";
+import { LOOK_MS } from "../../shared/pi-protocol.ts";
+import type { SessionInfo } from "../sessions/attached-pi.ts";
 import { procedure, router, selector, sessionId, trustedProcedure } from "./trpc.ts";
 
 const oneSession = z.object({ sessionId });
@@ -14,11 +17,13 @@ export const sessionsRouter = router({
       if ((input.sessionId === undefined) === !input.all)
         throw new ForgeError("BAD_REQUEST", 'Give either "sessionId" or "all".');
       const { active } = ctx.activation.resolve({ selector: input.id, fresh: true }, ctx.caller);
+      // The Pis that were running before this daemon need a moment to find it.
+      await sleep(Math.max(2 * LOOK_MS - process.uptime() * 1000, 0));
       const pis = input.sessionId ? [ctx.sessions.get(input.sessionId, ctx.caller)] : ctx.sessions.all();
-      const outcomes = pis.map(async (pi) => {
+      const outcomes = pis.map(async (pi): Promise<SessionInfo & { error?: string }> => {
         try {
           await pi.ask("activate", { selector: active?.selector ?? input.id });
-          return { ...pi.info, error: undefined };
+          return pi.info;
         } catch (error) {
           if (!input.all) throw error;
           return { ...pi.info, error: errorText(error) };

@@ -1,12 +1,8 @@
+import type { EditorAddress } from "../../shared/editor.ts";
 import type { Paths } from "../lifecycle/paths.ts";
 import { readEditorPort } from "../store/config.ts";
 import type { Remembered } from "../store/remembered.ts";
 import type { Listener } from "./listener.ts";
-
-export interface EditorAddress {
-  url: string;
-  warning?: string;
-}
 
 /** The editor's own listener and token, so that closing it never disturbs a Pi. */
 export class EditorDoor {

@@ -1,5 +1,7 @@
 import { parseArgs } from "node:util";
+import { importInput } from "../../daemon/client/index.ts";
 import { formatDiagnostic } from "../../shared/diagnostics.ts";
+import { EDITOR_ACTIONS, editorText } from "../../shared/editor.ts";
 import { ForgeError } from "../../shared/errors.ts";
 import { NO_STACK } from "../../shared/selector.ts";
 import { stacksText } from "../../shared/stack-text.ts";
@@ -10,6 +12,16 @@ import type { Subcommands } from "./command.ts";
 import { noStacks } from "./inspect.ts";
 
 const FLAG = { type: "boolean" } as const;
+const TEXT = { type: "string" } as const;
+const IMPORT_OPTIONS = {
+  id: TEXT,
+  "character-id": TEXT,
+  set: { ...TEXT, multiple: true },
+  card: TEXT,
+  into: TEXT,
+  "dry-run": FLAG,
+  overwrite: FLAG,
+} as const;
 
 async function use({ selection, turns }: Session, selector: string): Promise<string> {
   const stack = await selection.use(selector);
@@ -51,15 +63,23 @@ export const MANAGE_COMMANDS: Subcommands = {
     usage: "[stop|restart]",
     description: "Open, stop or restart the editor",
     completions: ["stop", "restart"],
-    async run({ link }, [action = "open"]) {
-      if (action === "stop") {
-        const { wasOpen } = await link.call((api) => api.editor.stop.mutate());
-        return wasOpen ? "The editor is stopped." : "The editor was not open.";
-      }
-      if (action !== "open" && action !== "restart")
-        throw new ForgeError("BAD_REQUEST", "Use /preset ui [stop|restart].");
-      const { url, warning } = await link.call((api) => api.editor[action].mutate());
-      return [warning, `The editor is at ${url}`].filter(Boolean).join("\n");
+    async run({ link }, [word = "open"]) {
+      const action = EDITOR_ACTIONS.find((known) => known === word);
+      if (!action) throw new ForgeError("BAD_REQUEST", "Use /preset ui [stop|restart].");
+      return link.call(async (api) => editorText(await api.editor[action].mutate()));
+    },
+  },
+  "import-silly": {
+    usage: "PATH [--id ID] [--character-id N] [--set NAME=VALUE] [--card PATH] [--into ID] [--dry-run] [--overwrite]",
+    description: "Import a SillyTavern preset, card or regex file",
+    completions: Object.keys(IMPORT_OPTIONS).map((name) => `--${name}`),
+    async run({ link, host }, args) {
+      const { values, positionals } = parseArgs({ args, options: IMPORT_OPTIONS, allowPositionals: true });
+      if (!positionals.length) throw new ForgeError("BAD_REQUEST", `Use /preset import-silly ${this.usage}.`);
+      const options = { ...values, characterId: values["character-id"], dryRun: values["dry-run"] };
+      // Pi's file picker puts an @ before a path.
+      const input = importInput(host.ctx.cwd, positionals.join(" ").replace(/^@/, ""), options);
+      return (await link.call((api) => api.stacks.import.mutate(input))).summary;
     },
   },
   reload: {

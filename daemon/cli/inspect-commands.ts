@@ -1,0 +1,96 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { countLevel, type Diagnostic, formatDiagnostic } from "../../shared/diagnostics.ts";
+import { previewText, SAMPLE_NOTE } from "../../shared/preview-text.ts";
+import { requestsText } from "../../shared/requests.ts";
+import { stacksText, validationText } from "../../shared/stack-text.ts";
+import type { DaemonApi } from "../client/index.ts";
+import { action, type Outcome, type Project } from "./action.ts";
+
+const NO_STACKS = "There are no stacks yet. pi-forge init writes one.";
+
+interface Trial {
+  message?: string;
+  session?: string;
+}
+
+/** The daemon, with the modules that a Pi started now would get. Those of running Pis are not swapped under them. */
+async function withCurrentModules(project: Project): Promise<DaemonApi> {
+  const { api } = await project.connect();
+  if (!(await api.catalog.query()).stale) return api;
+  if ((await api.sessions.list.query()).length) console.error("A module changed on disk. /preset reload loads it.");
+  else await api.modules.reload.mutate();
+  return api;
+}
+
+async function list(project: Project): Promise<Outcome> {
+  const stacks = await (await withCurrentModules(project)).stacks.list.query();
+  return { data: stacks, text: stacksText(stacks) || NO_STACKS };
+}
+
+async function validate(project: Project, named: string[], { strict }: { strict?: boolean }): Promise<Outcome> {
+  const api = await withCurrentModules(project);
+  const passes = (diagnostics: Diagnostic[]): boolean =>
+    !countLevel(diagnostics, "error") && !(strict && countLevel(diagnostics, "warning"));
+  const stacks = [];
+  for (const id of named.length ? named : (await api.stacks.list.query()).map(({ selector }) => selector)) {
+    const { diagnostics } = await api.stacks.validate.query({ id });
+    stacks.push({ id, ok: passes(diagnostics), diagnostics });
+  }
+  const modules = (await api.catalog.query()).diagnostics;
+  const ok = stacks.every((stack) => stack.ok) && (named.length > 0 || passes(modules));
+  const lines = [
+    ...modules.map(formatDiagnostic),
+    ...stacks.map(({ id, diagnostics }) => validationText(id, diagnostics)),
+  ];
+  return { data: { ok, stacks, modules }, text: lines.join("\n") || NO_STACKS, failed: !ok };
+}
+
+async function preview(project: Project, id: string, { message, session }: Trial): Promise<Outcome> {
+  const view = await (await withCurrentModules(project)).preview.query({ id, message, sessionId: session });
+  const { system, tools, diagnostics, tokens, sample } = view;
+  const messages = view.messages.map(({ role, text }) => ({ role, text }));
+  return { data: { system, messages, tools, diagnostics, tokens, sample }, text: previewText(view) };
+}
+
+async function diff(project: Project, a: string, b: string, { message, session }: Trial): Promise<Outcome> {
+  const data = await (await withCurrentModules(project)).stacks.diff.query({ a, b, message, sessionId: session });
+  return { data, text: (data.sample ? SAMPLE_NOTE : "") + (data.diff || "The two send the same request.") };
+}
+
+async function requests(project: Project, { session, limit }: { session?: string; limit?: number }): Promise<Outcome> {
+  const logged = (await (await project.connectIfRunning())?.requests.list.query({ sessionId: session, limit })) ?? [];
+  return { data: logged, text: requestsText(logged) };
+}
+
+function positiveInteger(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
+  return Number(text);
+}
+
+function withTrialOptions(command: Command): Command {
+  return command
+    .option("--message <text>", "the user's next message")
+    .option("--session <id>", "use this Pi's sections, tools and conversation, not samples");
+}
+
+/** The commands that only look. */
+export function addInspectCommands(program: Command): void {
+  program.command("list").description("show all stacks").action(action(list));
+  program
+    .command("validate [id...]")
+    .description("check the named stacks, or all stacks and modules")
+    .option("--strict", "fail on warnings too")
+    .action(action(validate));
+  withTrialOptions(program.command("preview <id>"))
+    .description("show the request that a stack makes, with tokens per item")
+    .action(action(preview));
+  withTrialOptions(program.command("diff <a> <b>"))
+    .description("compare the requests that two stacks make")
+    .action(action(diff));
+  program
+    .command("requests")
+    .description("show recent requests, and what broke the prompt cache")
+    .option("--session <id>", "only those of this Pi")
+    .option("--limit <count>", "only the latest", positiveInteger)
+    .action(action(requests));
+}
