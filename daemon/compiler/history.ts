@@ -82,7 +82,7 @@ function repairToolPairs(views: HistoryView[]): HistoryView[] {
 }
 
 /** The position `depth` messages before the end, moved back so that it never parts a tool call from its results. */
-export function positionAtDepth(views: HistoryView[], depth: number): number {
+export function positionAtDepth(views: { role: string }[], depth: number): number {
   let position = Math.max(views.length - depth, 0);
   while (position > 0 && views[position]?.role === "toolResult") position--;
   return position;

@@ -9,7 +9,7 @@ import { withExpandedRules } from "./regex/rule-macros.ts";
 import { RuleRunner } from "./regex/runner.ts";
 import { outgoingRules, requestRules } from "./regex/selection.ts";
 import { buildSystemPrompt, piSystemPrompt } from "./system-prompt.ts";
-import { arrangeAsTavern } from "./tavern-layout.ts";
+import { arrangeAsTavern, squashes, withoutEmptied } from "./tavern-layout.ts";
 
 export interface RequestInput {
   stack: Stack;
@@ -38,9 +38,13 @@ export function layOut({ stack: authored, turn, facts, conversation, turnEnd }: 
   const natural = viewsOf(conversation).slice(keepsLayout ? turnEnd : 0);
   runner.run(requestRules(stack), { messages: natural });
 
-  const merged = stack.context?.mergeConsecutiveRoles
-    ? mergeRoles(messages, stack.context.mergeSeparator ?? "\n\n")
+  // Which items are neighbours at a depth shows only once they are placed.
+  const squashed = stack.syntax
+    ? mergeNeighbours(withoutEmptied(messages), "\n", (last, next) => squashes(last.item, next.item))
     : messages;
+  const merged = stack.context?.mergeConsecutiveRoles
+    ? mergeNeighbours(squashed, stack.context.mergeSeparator ?? "\n\n", sharesRole)
+    : squashed;
   const plan = { system: system.pieces, entries: toEntries([...merged, ...natural]), ruleCounts: runner.counts() };
   return { plan, findings: [...turn.findings, ...findings] };
 }
@@ -50,9 +54,11 @@ export function untouchedPlan(facts: Facts, conversation: HistoryMessage[]): Pla
   return { system: piSystemPrompt(facts), entries: toEntries(viewsOf(conversation)), ruleCounts: [] };
 }
 
-function mergeRoles(messages: PlacedMessage[], separator: string): PlacedMessage[] {
-  const continues = (last: AuthoredMessage, next: AuthoredMessage): boolean =>
-    last.role === next.role && last.role !== "custom" && last.stretch === next.stretch;
+function sharesRole(last: AuthoredMessage, next: AuthoredMessage): boolean {
+  return last.role === next.role && last.role !== "custom" && last.stretch === next.stretch;
+}
+
+function mergeNeighbours(messages: PlacedMessage[], separator: string, continues: typeof sharesRole): PlacedMessage[] {
   const merged: PlacedMessage[] = [];
   for (const message of messages) {
     const last = merged.at(-1);

@@ -9,7 +9,7 @@ import type { RuleRunner } from "./regex/runner.ts";
 import { outgoingRules } from "./regex/selection.ts";
 import { lastUserIndex } from "./render.ts";
 import { isSlot, piSectionPieces } from "./system-prompt.ts";
-import { byDepth, isHistoryOff } from "./tavern-layout.ts";
+import { isHistoryOff } from "./tavern-layout.ts";
 
 export interface AuthoredMessage extends Omit<MessageEntry, "kind"> {
   item: Item;
@@ -46,17 +46,19 @@ export function arrangeMessages(
   }
 
   function history(slot?: Item): PlacedMessage[] {
-    const views = selectHistory(viewsOf(conversation, slot?.id), slot?.options ?? {});
-    runner.run(historyRules, { messages: views });
     stretch++;
-    const injected = slot === slots[0] ? stack.items.filter((item) => item.depth !== undefined).flatMap(authored) : [];
+    const inside = slot === slots[0] ? stack.items.filter(isInHistory).flatMap(authored) : [];
     stretch++;
-    return insertAtDepths(views, injected);
+    const greetings = inside.filter(({ item }) => item.greeting);
+    const injected = inside.filter(({ item }) => !item.greeting);
+    const chat = [...greetings, ...selectHistory(viewsOf(conversation, slot?.id), slot?.options ?? {})];
+    runner.run(historyRules, { messages: chat });
+    return insertAtDepths(chat, injected);
   }
 
   const placed = stack.items.flatMap((item) => {
     if (slots.includes(item)) return history(item);
-    return item.depth === undefined ? authored(item) : [];
+    return isInHistory(item) ? [] : authored(item);
   });
   const messages = slots.length || isHistoryOff(stack) ? placed : [...placed, ...history()];
 
@@ -73,7 +75,15 @@ export function arrangeMessages(
   };
 }
 
-function insertAtDepths(views: HistoryView[], injected: AuthoredMessage[]): PlacedMessage[] {
+function isInHistory({ depth, greeting = false }: Item): boolean {
+  return greeting || depth !== undefined;
+}
+
+function byDepth(a: Item, b: Item): number {
+  return (b.depth ?? 0) - (a.depth ?? 0) || (a.depthOrder ?? 0) - (b.depthOrder ?? 0);
+}
+
+function insertAtDepths(views: PlacedMessage[], injected: AuthoredMessage[]): PlacedMessage[] {
   if (!injected.length) return views;
   const ordered = injected.toSorted((a, b) => byDepth(a.item, b.item));
   const byPosition = Map.groupBy(ordered, ({ item }) => positionAtDepth(views, item.depth ?? 0));

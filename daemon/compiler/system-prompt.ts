@@ -1,7 +1,7 @@
 import { type Facts, PI_SECTIONS, type Section, SECTION_SEPARATOR } from "../../shared/facts.ts";
 import type { Piece, RenderedItem } from "../../shared/plan.ts";
 import type { Item, Stack } from "../../shared/stack-schema.ts";
-import { separate, trimPieces } from "./pieces.ts";
+import { isBlank, separate, trimPieces } from "./pieces.ts";
 
 export function isSlot(item: Item, name: string): boolean {
   return item.kind === "slot" && item.slot === name;
@@ -33,11 +33,15 @@ export function piSystemPrompt(facts: Facts): Piece[] {
 
 export function buildSystemPrompt(stack: Stack, facts: Facts, rendered: Map<string, RenderedItem>): Piece[] {
   const items = stack.items.filter((item) => item.enabled && item.role === "system");
-  const groups = items.map((item) =>
-    isSlot(item, "pi-section") ? piSectionPieces(item, stack, facts) : trimPieces(rendered.get(item.id)?.pieces ?? []),
-  );
+  // SillyTavern trims no prompt, and has no system prompt of its own to fall back on.
+  const isTavern = stack.syntax === "sillytavern";
+  const groups = items.map((item) => {
+    if (isSlot(item, "pi-section")) return piSectionPieces(item, stack, facts);
+    const pieces = rendered.get(item.id)?.pieces ?? [];
+    return isTavern && !isBlank(pieces) ? pieces : trimPieces(pieces);
+  });
   const own = separate(groups, SECTION_SEPARATOR);
-  if (!own.length) return piSystemPrompt(facts);
+  if (!own.length && !isTavern) return piSystemPrompt(facts);
   if (stack.mode === "append") return separate([piSystemPrompt(facts), own], SECTION_SEPARATOR);
   if (stack.mode === "prepend") return separate([own, piSystemPrompt(facts)], SECTION_SEPARATOR);
   const placed = stack.items.some(

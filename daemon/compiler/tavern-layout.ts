@@ -1,5 +1,7 @@
-import { joinPieces, type RenderedItem } from "../../shared/plan.ts";
+import type { Part } from "../../shared/conversation.ts";
+import { joinPieces, type Piece, type RenderedItem } from "../../shared/plan.ts";
 import type { Item, Stack } from "../../shared/stack-schema.ts";
+import type { PlacedMessage } from "./messages.ts";
 import { isBlank, separate, trimPieces } from "./pieces.ts";
 import { isSlot } from "./system-prompt.ts";
 
@@ -22,21 +24,15 @@ function keepPlaces(items: Item[], rendered: Rendered): Item[] {
   });
 }
 
-/** Gives each group's text to its first item, which it returns. */
-function join(groups: Item[][], rendered: Rendered, finish = (pieces: RenderedItem["pieces"]) => pieces): Item[] {
-  return groups.flatMap((group) => {
-    const outputs = group.flatMap((item) => rendered.get(item.id) ?? []);
-    const [first] = outputs;
-    if (!first) return group;
-    for (const { itemId } of outputs) rendered.delete(itemId);
-    const pieces = separate(
-      outputs.map((output) => output.pieces),
-      "\n",
-    );
-    const quotesUser = outputs.some((output) => output.quotesUser);
-    rendered.set(first.itemId, { itemId: first.itemId, pieces: finish(pieces), quotesUser });
-    return group.slice(0, 1);
-  });
+/** Gives the text of all the items to the first. */
+function join(items: Item[], rendered: Rendered, finish = (pieces: Piece[]): Piece[] => pieces): void {
+  const outputs = items.flatMap((item) => rendered.get(item.id) ?? []);
+  const [first] = outputs;
+  if (!first) return;
+  for (const { itemId } of outputs) rendered.delete(itemId);
+  const texts = outputs.map((output) => output.pieces);
+  const quotesUser = outputs.some((output) => output.quotesUser);
+  rendered.set(first.itemId, { itemId: first.itemId, pieces: finish(separate(texts, "\n")), quotesUser });
 }
 
 function runsOf(items: Item[], continues: (last: Item, next: Item) => boolean): Item[][] {
@@ -49,9 +45,13 @@ function runsOf(items: Item[], continues: (last: Item, next: Item) => boolean): 
   return runs;
 }
 
+export function squashes(last: Item, next: Item): boolean {
+  return last.role === next.role && [last, next].every((item) => item.squash && item.kind === "block");
+}
+
 /**
  * SillyTavern's ways with messages, applied ahead of the common layout: late system items keep their place, items of
- * equal depth, order and role become one message, and so do neighbours that ask to be squashed.
+ * equal depth, order and role become one message, and so do neighbours in the list that ask to be squashed.
  */
 export function arrangeAsTavern(stack: Stack, outputs: RenderedItem[]): { stack: Stack; rendered: Rendered } {
   const rendered = new Map(outputs.map((output) => [output.itemId, output]));
@@ -60,23 +60,20 @@ export function arrangeAsTavern(stack: Stack, outputs: RenderedItem[]): { stack:
   const hasText = (item: Item): boolean => joinPieces(rendered.get(item.id)?.pieces ?? []) !== "";
   const sent = items.filter((item) => item.enabled && (item.kind === "slot" || hasText(item)));
 
-  const inChat = sent.filter((item) => item.depth !== undefined).sort(byDepth);
+  const inChat = sent.filter((item) => item.depth !== undefined && item.kind === "block");
   const equals = Map.groupBy(inChat, ({ depth, depthOrder = 0, role }) => `${depth} ${depthOrder} ${role}`);
-  const injected = join([...equals.values()], rendered, trimPieces).filter(hasText);
+  for (const group of equals.values()) join(group, rendered, trimPieces);
 
-  // Of the in-chat items, only those at depth 0 are sure to be next to what follows the history.
-  const history = sent.find((item) => isSlot(item, "chat-history"));
-  const sequence = sent.flatMap((item) =>
-    item === history ? [item, ...injected] : item.depth === undefined ? item : [],
-  );
-  const squashes = (last: Item, next: Item): boolean =>
-    [last, next].every((item) => item.squash && item.kind === "block") &&
-    last.role === next.role &&
-    (last.depth ?? 0) === (next.depth ?? 0);
-  join(runsOf(sequence, squashes), rendered);
+  const relative = sent.filter((item) => item.depth === undefined);
+  for (const run of runsOf(relative, squashes)) join(run, rendered);
   return { stack: { ...stack, items }, rendered };
 }
 
-export function byDepth(a: Item, b: Item): number {
-  return (b.depth ?? 0) - (a.depth ?? 0) || (a.depthOrder ?? 0) - (b.depthOrder ?? 0);
+/** Presets use regex scripts to hide whole messages. Such a message still counts for depths, but is not sent. */
+export function withoutEmptied(messages: PlacedMessage[]): PlacedMessage[] {
+  const saysNothing = (part: Part | null): boolean =>
+    !part || part.type === "thinking" || (part.type === "text" && part.chars === 0);
+  return messages.filter((message) =>
+    "pieces" in message ? !isBlank(message.pieces) : !(message.rules.length && message.parts.every(saysNothing)),
+  );
 }

@@ -126,7 +126,8 @@ export class ItemList {
       ? ["{{charFirstMessage}}", ...card.alternate_greetings]
       : (card?.alternate_greetings ?? []);
     for (const [index, content] of greetings.entries()) {
-      const greeting = { id: "greeting", name: `Greeting ${index + 1}`, content, deferred: true, spare: index > 0 };
+      const name = `Greeting ${index + 1}`;
+      const greeting = { id: "greeting", name, content, greeting: true, deferred: true, spare: index > 0 };
       this.add(greeting, { role: "assistant", enabled });
     }
     this.items.push({ kind: "slot", id: this.ids.take("chatHistory"), name, enabled, slot: "chat-history" });
@@ -138,7 +139,7 @@ export class ItemList {
       );
   }
 
-  private add({ id = "", name = id, content, deferred, spare, apart }: Filling, place: Place): void {
+  private add({ id = "", name = id, content, deferred, greeting, spare, apart }: Filling, place: Place): void {
     const { formats, report } = this.sources;
     const { inChat, source } = place;
     const enabled = place.enabled && !spare;
@@ -152,6 +153,7 @@ export class ItemList {
       role,
       depth: inChat?.depth,
       depthOrder: inChat && inChat.order + ROLES.indexOf(place.role) / 10,
+      greeting,
       deferred,
       squash: (formats.squash_system_messages && place.role === "system" && !apart) || undefined,
       content,

@@ -16,7 +16,7 @@ export interface Sources {
 }
 
 /** One of the items that a prompt becomes. What it leaves unsaid comes from the prompt. */
-export type Filling = Partial<Pick<Item, "id" | "name" | "deferred">> & {
+export type Filling = Partial<Pick<Item, "id" | "name" | "deferred" | "greeting">> & {
   content: string;
   spare?: boolean;
   /** SillyTavern never squashes it into its neighbours. */

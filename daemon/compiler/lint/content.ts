@@ -70,7 +70,8 @@ function adviseOnCache(stack: Stack): Finding[] {
   const historyIndex = history ? stack.items.indexOf(history) : Infinity;
   const syntax = syntaxOf(stack);
   return stack.items.flatMap((item, index): Finding[] => {
-    const standsBefore = item.role === "system" || (item.role && index < historyIndex && item.depth === undefined);
+    const isHoisted = item.role === "system" && !stack.syntax;
+    const standsBefore = isHoisted || (item.role && index < historyIndex && item.depth === undefined);
     if (!item.enabled || !standsBefore) return [];
     const advice = (what: string, field: string, span?: Finding["span"]): Finding => {
       const message = `${what} changes each turn and stands before the history, so the prompt cache misses. Move it to a user item after chat-history.`;

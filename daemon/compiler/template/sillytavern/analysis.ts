@@ -30,7 +30,7 @@ export function writesVariables(nodes: Node[]): boolean {
 
 /** Goes by the name anywhere in the text, since a condition may use it without braces. */
 export function readsReplies(stack: Stack): boolean {
-  if (!stack.syntax) return false;
+  if (stack.syntax !== "sillytavern") return false;
   const texts = [...stack.items.map((item) => item.enabled && item.content), ...Object.values(staticValues(stack))];
   return texts.some((text) => typeof text === "string" && /lastCharMessage/i.test(text));
 }

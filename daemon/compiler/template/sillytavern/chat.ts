@@ -2,8 +2,12 @@ import { isSpoken } from "../../../../shared/conversation.ts";
 import type { Scope } from "../../scope.ts";
 import { takes, type TavernMacro } from "./macro.ts";
 
-function lastMessageId({ input }: Scope): number {
-  return input.conversation.filter(isSpoken).length - 1;
+function greetingCount({ stack }: Scope): number {
+  return stack.items.filter((item) => item.enabled && item.greeting).length;
+}
+
+function lastMessageId(scope: Scope): number {
+  return greetingCount(scope) + scope.input.conversation.filter(isSpoken).length - 1;
 }
 
 function lastUserMessage(_args: string[], scope: Scope): string {
@@ -23,7 +27,13 @@ function constant(name: string, value: string, traits: Partial<TavernMacro> = {}
 export const CHAT_MACROS: TavernMacro[] = [
   changing("lastUserMessage", "The user's latest message.", lastUserMessage),
   changing("lastMessage", "The latest message, which is the user's.", lastUserMessage),
-  changing("lastCharMessage", "The model's latest reply.", (_args, { input }) => input.lastReply ?? ""),
+  {
+    name: "lastCharMessage",
+    description: "The model's latest reply, or the greeting before its first.",
+    volatile: true,
+    field: "charFirstMessage",
+    expand: ([greeting = ""], scope) => scope.input.lastReply || (greetingCount(scope) ? greeting : ""),
+  },
   changing("lastMessageId", "The latest message's number, from 0.", (_args, scope) => String(lastMessageId(scope))),
   changing("allChatRange", "The numbers of all messages, such as 0-4.", (_args, scope) => `0-${lastMessageId(scope)}`),
   { name: "model", description: "The model's id.", expand: (_args, { facts }) => facts.model?.id ?? "" },
