@@ -4,7 +4,7 @@ import { DEFAULT_NAMES } from "../compiler/template/sillytavern/character.ts";
 import { type Card, cardVariables } from "./card.ts";
 import { UniqueIds } from "./ids.ts";
 import { ItemList } from "./items.ts";
-import { reportExtensions, reportMacros, reportSettings } from "./leftovers.ts";
+import { reportClosingReply, reportExtensions, reportMacros, reportNames, reportSettings } from "./leftovers.ts";
 import { listPrompts, type Preset } from "./preset.ts";
 import { convertScripts, nameRules } from "./regex.ts";
 import type { Report } from "./report.ts";
@@ -26,19 +26,15 @@ export function convert(
 ): Pick<Stack, "syntax" | "mode" | "context" | "variables" | "regex" | "items"> {
   const given: Record<string, string> = { ...(card && cardVariables(card)), ...set };
   const variables = { ...DEFAULT_NAMES, ...given };
-  for (const [name, value] of Object.entries(DEFAULT_NAMES)) {
-    if (!given[name])
-      report.add(
-        "manual",
-        `\`{{${name}}}\` is "${value}". Edit the stack's variables, or import with \`--set ${name}=NAME\`.`,
-      );
-  }
+  reportNames(given, report);
   if (!card)
     report.add("manual", "With no `--card`, the character, example and lorebook markers have only what `--set` gave.");
 
   const list = new ItemList({ formats: preset.formats, card, variables, report });
   for (const prompt of listPrompts(preset, characterId, report)) list.addPrompt(prompt);
-  list.finish(preset.settings.chat_completion_source === "claude");
+  list.addCharacterNote();
+  list.addPrefill(preset.settings.chat_completion_source === "claude");
+  reportClosingReply(list.items, report);
   reportMacros(list.items, variables, report);
 
   const ruleIds = new UniqueIds();
@@ -49,6 +45,7 @@ export function convert(
   ];
   for (const owner of extensions) reportExtensions(owner, report);
   reportSettings(preset, report);
+  report.add("changed", 'The model still has Pi\'s tools. `"tools": { "deny": ["*"] }` in the stack removes them.');
 
   return {
     syntax: "sillytavern",

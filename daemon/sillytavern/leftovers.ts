@@ -2,6 +2,8 @@ import { isRecord, ownValue } from "../../shared/json.ts";
 import type { Item } from "../../shared/stack-schema.ts";
 import { visitExpressions } from "../compiler/template/ast.ts";
 import { isForeign } from "../compiler/template/sillytavern/analysis.ts";
+import { DEFAULT_NAMES, isCharacterField } from "../compiler/template/sillytavern/character.ts";
+import { findMacro } from "../compiler/template/sillytavern/macros.ts";
 import { sillyTavern } from "../compiler/template/sillytavern/syntax.ts";
 import { parseTemplate } from "../compiler/template/templates.ts";
 import type { Preset } from "./preset.ts";
@@ -40,8 +42,37 @@ export function reportSettings({ settings, formats }: Preset, report: Report): v
     const sentence = "Prompt post-processing is not applied. `context.mergeConsecutiveRoles` joins neighbouring items.";
     report.add("manual", sentence, "custom_prompt_post_processing");
   }
+  if (
+    settings.use_sysprompt === false &&
+    /^(?:claude|makersuite|vertexai)$/.test(String(settings.chat_completion_source))
+  )
+    report.add("changed", "The first system prompts form the system prompt, although `use_sysprompt` is off.");
   if (formats.squash_system_messages)
     report.add("converted", "With `squash_system_messages`, neighbouring system prompts are joined by one newline.");
+}
+
+/** The names that are still placeholders, and the variables that a macro of the same name hides. */
+export function reportNames(given: Record<string, string>, report: Report): void {
+  for (const [name, value] of Object.entries(DEFAULT_NAMES)) {
+    const remedy = `Edit the stack's variables, or import with \`--set ${name}=NAME\`.`;
+    if (!given[name]) report.add("manual", `\`{{${name}}}\` is "${value}". ${remedy}`);
+  }
+  for (const name of Object.keys(given).filter((key) => !isForeign(key) && !isCharacterField(key))) {
+    const field = findMacro(name)?.field;
+    const remedy = field ? ` Set \`${field}\` instead.` : "";
+    report.add("manual", `SillyTavern's macro of the same name does not read these variables.${remedy}`, name);
+  }
+}
+
+/** SillyTavern knows which models take a prefill. A stack is sent as it stands. */
+export function reportClosingReply(items: Item[], report: Report): void {
+  const last = items.findLast((item) => item.enabled && item.content !== "" && item.depth === undefined);
+  if (last?.role !== "assistant") return;
+  report.add(
+    "manual",
+    "The request ends with an assistant item. If the model refuses it, make it a user item.",
+    last.name,
+  );
 }
 
 /** What other extensions keep in a preset or a card: a linked lorebook, or scripts. */

@@ -23,8 +23,9 @@ export type Filling = Partial<Pick<Item, "id" | "name" | "deferred" | "greeting"
   apart?: boolean;
 };
 
-export function hasEffects(content: string): boolean {
-  return writesVariables(parseTemplate(sillyTavern, content).nodes);
+/** A comment that sets the variables which the text sets. Empty if it sets none. */
+export function effectsOf(content: string): string {
+  return writesVariables(parseTemplate(sillyTavern, content).nodes) ? `{{//}}${content}{{///}}` : "";
 }
 
 function formatted(field: string, format: string): Filling[] {
@@ -117,7 +118,7 @@ function overridden(prompt: Prompt, override: string | undefined, report: Report
   }
   report.add("changed", "The card's text replaces these prompts. Their own is kept in a disabled item.", name);
   const original = /\{\{\s*original\s*\}\}/i;
-  const effects = !original.test(override) && hasEffects(content) ? `{{//}}${content}{{///}}` : "";
+  const effects = original.test(override) ? "" : effectsOf(content);
   const spare = { id: `${identifier}-original`, name: `${name} (original)`, content, spare: true };
   return [{ content: effects + override.replace(original, () => content) }, ...(content ? [spare] : [])];
 }

@@ -8,6 +8,7 @@ import type { Report } from "./report.ts";
 
 /** The one order that SillyTavern uses. */
 const USUAL_ORDER = 100001;
+export const USUAL_INJECTION_ORDER = 100;
 
 /** The built-in prompts in their stock order, with a name for each that a file leaves out. */
 const BUILT_INS = new Map([
@@ -35,10 +36,10 @@ const promptSchema = object({
   system_prompt: z.unknown().optional(),
   injection_position: z.unknown().optional(),
   injection_depth: z.unknown().optional(),
-  injection_order: orDefault(z.coerce.number(), 100).catch(100),
+  injection_order: orDefault(z.coerce.number(), USUAL_INJECTION_ORDER).catch(USUAL_INJECTION_ORDER),
   injection_trigger: z.array(z.unknown()).catch([]),
   forbid_overrides: z.unknown().optional(),
-});
+}).transform((prompt) => ({ ...prompt, name: prompt.name || prompt.identifier }));
 const entriesSchema = list(object({ identifier: text, enabled: truthy }).nullable());
 const ordersSchema = list(object({ character_id: text, order: entriesSchema }));
 
@@ -123,19 +124,11 @@ export function chooseOrder({ orders }: Preset, wanted: number | undefined): num
 function entriesOf({ orders }: Preset, characterId: number | undefined, report: Report): Entries {
   const chosen = orders.find((order) => order.characterId === characterId);
   for (const other of orders.filter((order) => order !== chosen)) {
-    report.add(
-      "converted",
-      "Other orders are left out. Import again with `--character-id` for one.",
-      String(other.characterId),
-    );
+    report.add("converted", "Other orders are left out. `--character-id` imports one.", String(other.characterId));
   }
   if (chosen) report.add("converted", `The order and the enabled states are those of order ${chosen.characterId}.`);
   else if (!orders.length) report.add("converted", "The prompts are in SillyTavern's stock order.");
-  else
-    report.add(
-      "manual",
-      `With no order ${USUAL_ORDER}, the stock order applies. Choose another with \`--character-id\`.`,
-    );
+  else report.add("manual", `With no order ${USUAL_ORDER}, the stock order applies. See \`--character-id\`.`);
   const isStockEnabled = (identifier: string): boolean => identifier !== "enhanceDefinitions";
   return (
     chosen?.entries ?? [...BUILT_INS.keys()].map((identifier) => ({ identifier, enabled: isStockEnabled(identifier) }))
@@ -167,7 +160,7 @@ export function listPrompts(preset: Preset, characterId: number | undefined, rep
     const isFirst = byIdentifier.get(prompt.identifier)?.[0] === prompt;
     if (isFirst && listed.has(prompt.identifier)) return [];
     const reason = isFirst ? "Not in the order" : "An earlier prompt has the same identifier";
-    report.add("converted", `${reason}, so kept as disabled items at the end.`, prompt.name || prompt.identifier);
+    report.add("converted", `${reason}, so kept as disabled items at the end.`, prompt.name);
     return [{ ...prompt, enabled: false }];
   });
   const all = [...listed.values(), ...others];
