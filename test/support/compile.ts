@@ -16,6 +16,7 @@ export interface Situation {
   facts?: Partial<Facts>;
   variables?: Record<string, unknown>;
   registry?: Registry;
+  random?: () => number;
 }
 
 export const NOW = Date.UTC(2031, 2, 4, 23, 6, 7);
@@ -43,7 +44,7 @@ export async function compile(source: string | object, situation: Situation = {}
     conversation,
     sessionVariables: situation.variables ?? {},
     now: NOW,
-    random: () => 0,
+    random: situation.random ?? (() => 0),
   });
   const whole = [...conversation, ...followUp];
   const { plan, findings } = layOut({ stack, facts, turn, conversation: whole, turnEnd: conversation.length });
