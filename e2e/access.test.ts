@@ -127,13 +127,15 @@ test("a malformed or oversized call fails alone, with a code and no stack trace"
   const daemon = project.daemon!;
   const answerTo = async (path: string, body: string, headers = {}): Promise<any> =>
     json(await send(daemon, path, headers, body));
+  const deep = `{"a":${"[".repeat(50_000)}${"]".repeat(50_000)}}`;
   const padded = (bytes: number) => '{"id":"poet"}'.padEnd(bytes);
 
   for (const [path, body, code] of [
     ["stacks.get", "{", "BAD_REQUEST"],
     ["stacks.get", '{"id":7}', "BAD_REQUEST"],
     ["stacks.nothing", "{}", "NOT_FOUND"],
-    ["stacks.save", `{"id":"deep","stack":{"a":${"[".repeat(50_000)}${"]".repeat(50_000)}}}`, "UNPROCESSABLE_CONTENT"],
+    ["stacks.save", `{"id":"deep","stack":${deep}}`, "BAD_REQUEST"],
+    ["sessions.setVariables", `{"sessionId":"any","set":${deep}}`, "BAD_REQUEST"],
   ] as const) {
     const { error } = await answerTo(path, body);
     expect(error.data.code, body.slice(0, 20)).toBe(code);

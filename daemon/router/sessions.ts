@@ -3,7 +3,7 @@ import * as z from "zod";
 import { errorText, ForgeError } from "../../shared/errors.ts";
 import { LOOK_MS } from "../../shared/pi-protocol.ts";
 import type { SessionInfo } from "../sessions/attached-pi.ts";
-import { procedure, router, selector, sessionId, trustedProcedure } from "./trpc.ts";
+import { jsonObject, procedure, router, selector, sessionId, trustedProcedure } from "./trpc.ts";
 
 const oneSession = z.object({ sessionId });
 
@@ -38,9 +38,7 @@ export const sessionsRouter = router({
 
   /** Sets and clears session variables on the Pi's current branch, and returns them all. */
   setVariables: trustedProcedure
-    .input(
-      oneSession.extend({ set: z.record(z.string(), z.unknown()).optional(), clear: z.array(z.string()).optional() }),
-    )
+    .input(oneSession.extend({ set: jsonObject.optional(), clear: z.array(z.string()).optional() }))
     .mutation(({ ctx, input: { sessionId: id, set, clear } }) =>
       ctx.sessions.get(id, ctx.caller).ask("variables", { set, clear }),
     ),

@@ -9,7 +9,17 @@ import { summarize, withClash } from "../store/summary.ts";
 import { upgradeText } from "../store/upgrade.ts";
 import { importProcedures } from "./import.ts";
 import { revisionProcedures } from "./revisions.ts";
-import { procedure, router, selector, sessionId, stackSource, trustedProcedure, versionOf, viewerOf } from "./trpc.ts";
+import {
+  jsonObject,
+  procedure,
+  router,
+  selector,
+  sessionId,
+  stackSource,
+  trustedProcedure,
+  versionOf,
+  viewerOf,
+} from "./trpc.ts";
 
 const revision = z.string().optional();
 
@@ -50,7 +60,7 @@ export const stacksRouter = router({
         id: selector,
         revision,
         text: z.string().optional(),
-        stack: z.record(z.string(), z.unknown()).optional(),
+        stack: jsonObject.optional(),
       }),
     )
     .mutation(({ ctx, input }) => {

@@ -1,6 +1,7 @@
 import { initTRPC, TRPCError, type TRPCRouterBuilder } from "@trpc/server";
 import * as z from "zod";
 import { ForgeError } from "../../shared/errors.ts";
+import { LIMITS } from "../../shared/limits.ts";
 import type { Viewer } from "../engine/workbench.ts";
 import { StackVersion } from "../store/stack-version.ts";
 import type { Context } from "./services.ts";
@@ -40,6 +41,15 @@ export const trustedProcedure = procedure.use(({ ctx, next }) => {
 /** A stack's id, or `project:id` or `global:id`. */
 export const selector = z.string().min(1).max(1000);
 export const sessionId = z.string().min(1).max(200);
+
+function nestsWithin(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  return levels > 0 && Object.values(value).every((child) => nestsWithin(child, levels - 1));
+}
+
+export const jsonObject = z
+  .record(z.string(), z.unknown())
+  .refine((value) => nestsWithin(value, LIMITS.nesting), `This is nested deeper than the limit of ${LIMITS.nesting}.`);
 
 /** A saved stack by `id`, or a draft as `text`. */
 export const stackSource = z.object({

@@ -1,6 +1,17 @@
-import { existsSync, lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { writeFileSync } from "atomically";
+
 import { errorText, ForgeError } from "../../shared/errors.ts";
 import { LIMITS, megabytes } from "../../shared/limits.ts";
 import { isInside } from "../lifecycle/paths.ts";
@@ -48,11 +59,20 @@ export function requireInside(dir: string, path: string): void {
   throw new ForgeError("FORBIDDEN", `${path} leads outside ${dir}, so it is not written.`);
 }
 
-/** Replaces a file in one step, or leaves it as it was. */
+/**
+ * Replaces a file in one step, or leaves it as it was. The libraries for this ignore a short write, and so put half
+ * a file in place when the disk fills up.
+ */
 export function writeAtomically(file: string, data: string | Uint8Array, mode?: number): void {
+  const target = realLocation(file);
+  const draft = join(dirname(target), `.${randomUUID()}.tmp`);
   try {
-    writeFileSync(file, data, { mode, timeout: 200 });
+    const keptMode = mode ?? statSync(target, { throwIfNoEntry: false })?.mode;
+    writeFileSync(draft, data, { flag: "wx", mode: keptMode, flush: true });
+    if (keptMode !== undefined) chmodSync(draft, keptMode);
+    renameSync(draft, target);
   } catch (error) {
+    if (existsSync(draft)) rmSync(draft);
     throw new ForgeError(
       "INTERNAL_SERVER_ERROR",
       `${file} could not be written, and is unchanged: ${errorText(error)}`,
