@@ -35,10 +35,10 @@ export function createVariableAccess(
       (scope ? [scopes[scope]] : [scopes.turn, scopes.session, scopes.static])
         .map((values) => ownValue(values, name))
         .find((value) => value !== undefined),
-    // A plain assignment would treat a variable named __proto__ as the prototype.
+    // Variables are stored as JSON. A plain assignment would treat one named __proto__ as the prototype.
     set: (scope, name, value) =>
       void Object.defineProperty(variables[scope], name, {
-        value,
+        value: typeof value === "string" ? value : (JSON.parse(JSON.stringify(value) ?? "null") as unknown),
         enumerable: true,
         writable: true,
         configurable: true,

@@ -11,6 +11,8 @@ import { isKnownPath } from "./template/paths.ts";
 import { templateOf } from "./template/templates.ts";
 
 const SEGMENT = /^[A-Za-z_][\w-]*$/;
+/** A filter macro gets these as they are printed, and a schema 2 filter gets their data. */
+const NOT_TEXT = /^runtime\.(selectedTools|(tool|slot)(\.[\w-]+)?)$/;
 
 /** Template source that prints `text`, whatever follows it. */
 function literal(text: string): string {
@@ -49,7 +51,7 @@ class BlockUpgrade {
     const inner = args[0]?.length === 1 ? args[0][0] : undefined;
     if (FILTERS.has(name)) {
       const value = inner?.type === "expression" ? this.value(inner) : undefined;
-      return value && `${value} | ${name}`;
+      return value && !NOT_TEXT.test(value) ? `${value} | ${name}` : undefined;
     }
     const path = name === "getvar" || name === "var" ? this.parameter(rawArgs[0]) : this.path(name, args.length > 0);
     return path && [path, ...filters].join(" | ");

@@ -60,15 +60,14 @@ export class Activation {
     for (const scope of ["project", "global"]) {
       const candidates = entries.filter((entry) => entry.scope === scope);
       const flagged = candidates.filter((entry) => this.autoActivates(entry) === true);
-      if (flagged.length > 1) {
-        notice ??= `${listOf(
-          flagged.map(({ id }) => id),
-          "and",
-        )} all set autoActivate, so it counts for none of them. Keep it in one.`;
+      // A copy of a flagged file has the same id, and is no second stack.
+      const ids = [...new Set(flagged.map(({ id }) => id))];
+      if (ids.length > 1) {
+        notice ??= `${listOf(ids, "and")} all set autoActivate, so it counts for none of them. Keep it in one.`;
       }
       const isDefault = (entry: StackEntry): boolean =>
         basename(entry.version.file) === "default.json" && this.autoActivates(entry) !== false;
-      const entry = flagged.length === 1 ? flagged[0] : candidates.find(isDefault);
+      const entry = ids.length === 1 ? flagged[0] : candidates.find(isDefault);
       if (entry) return { active: this.use(entry), notice };
     }
     return { notice };

@@ -1,4 +1,4 @@
-import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from "jsonc-parser";
+import { type Node, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import type { Diagnostic, Finding } from "../../shared/diagnostics.ts";
 import { formatPath, type JsonPath } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
@@ -22,6 +22,12 @@ const SYNTAX_MESSAGES: Partial<Record<ReturnType<typeof printParseErrorCode>, st
 };
 
 class TooDeep extends Error {}
+
+/** Of a key that appears twice, the last counts. */
+function childAt(node: Node | undefined, step: string | number): Node | undefined {
+  if (typeof step === "number") return node?.children?.[step];
+  return node?.children?.findLast(({ children }) => children?.[0]?.value === step)?.children?.[1];
+}
 
 /** JSON with comments and trailing commas, which can say where each of its values stands. */
 export class JsonDocument {
@@ -115,8 +121,13 @@ export class JsonDocument {
   /** A missing value is reported at the object that lacks it. */
   private nearestNode(path: JsonPath): Node | undefined {
     this.tree ??= parseTree(this.text, [], OPTIONS);
-    if (!this.tree || !path.length) return this.tree;
-    return findNodeAtLocation(this.tree, path) ?? this.nearestNode(path.slice(0, -1));
+    let node = this.tree;
+    for (const step of path) {
+      const child = childAt(node, step);
+      if (!child) break;
+      node = child;
+    }
+    return node;
   }
 
   private offsetInString(node: Node, index: number): number {

@@ -53,6 +53,7 @@ describe("a module's macro", () => {
     ["throws", fail],
     ["rejects", async () => fail()],
     ["gives what is not JSON", () => 1n],
+    ["stores what is not JSON", (ctx) => ctx.variables.set("session", "a", 1n)],
     ["changes the stack", (ctx) => (ctx.stack.id = "other")],
   ] satisfies [string, MacroDefinition["render"]][])(
     "that %s stays as text or costs its block",

@@ -1,0 +1,71 @@
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { test as base, vi } from "vitest";
+import { type Paths, pathsFor } from "../../daemon/lifecycle/paths.ts";
+import { Activation } from "../../daemon/store/activation.ts";
+import { Library } from "../../daemon/store/library.ts";
+import { Revisions } from "../../daemon/store/revisions.ts";
+import { StackWriter } from "../../daemon/store/writer.ts";
+
+export const TRUSTED = { trusted: true };
+
+const FOLDERS = {
+  project: "project/.pi/forge/prompt-stacks",
+  legacy: "project/.pi/prompt-stacks",
+  global: "home/.pi/forge/prompt-stacks",
+};
+
+type Folder = keyof typeof FOLDERS;
+
+/** A project and a home folder on disk, with no daemon. */
+export class Scratch {
+  readonly root = realpathSync(mkdtempSync(join(tmpdir(), "forge-")));
+  readonly paths: Paths;
+
+  constructor() {
+    mkdirSync(join(this.root, "project"));
+    vi.stubEnv("HOME", join(this.root, "home")).stubEnv("PI_FORGE_GLOBAL_DIR", undefined);
+    this.paths = pathsFor(join(this.root, "project"));
+    vi.unstubAllEnvs();
+  }
+
+  write(name: string, content: string | Uint8Array): string {
+    const file = join(this.root, name);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, content);
+    return file;
+  }
+
+  stackFile(stem: string, folder: Folder = "project"): string {
+    return join(this.root, FOLDERS[folder], `${stem}.json`);
+  }
+
+  /** Writes a file's text, or a stack that may leave out its id and items. */
+  writeStack(stem: string, content: string | object = {}, folder: Folder = "project"): string {
+    const text = typeof content === "string" ? content : JSON.stringify({ id: stem, items: [], ...content });
+    return this.write(join(FOLDERS[folder], `${stem}.json`), text);
+  }
+
+  readStack(stem: string, folder?: Folder): string {
+    return readFileSync(this.stackFile(stem, folder), "utf8");
+  }
+
+  /** The store of a daemon that starts now. */
+  openStore(onChange = () => {}) {
+    const revisions = new Revisions(this.paths);
+    const library = new Library(this.paths, revisions, onChange);
+    const writer = new StackWriter(this.paths, library, revisions);
+    return { revisions, library, writer, activation: new Activation(library, revisions) };
+  }
+}
+
+export const test = base.extend<{ scratch: Scratch; store: ReturnType<Scratch["openStore"]> }>({
+  // eslint-disable-next-line no-empty-pattern -- vitest reads a fixture's needs from this pattern
+  scratch: async ({}, use) => {
+    const scratch = new Scratch();
+    await use(scratch);
+    rmSync(scratch.root, { recursive: true, force: true });
+  },
+  store: ({ scratch }, use) => use(scratch.openStore()),
+});
