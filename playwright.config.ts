@@ -8,5 +8,9 @@ export default defineConfig({
   timeout: 90_000,
   expect: { timeout: 15_000 },
   reporter: "list",
-  use: { viewport: { width: 1440, height: 900 }, launchOptions: { executablePath: process.env.CHROMIUM } },
+  use: {
+    actionTimeout: 15_000,
+    viewport: { width: 1440, height: 900 },
+    launchOptions: { executablePath: process.env.CHROMIUM },
+  },
 });

@@ -1,0 +1,103 @@
+import { AxeBuilder } from "@axe-core/playwright";
+import { expect, type Page } from "@playwright/test";
+import { PRESET, showcase } from "./showcase.ts";
+import { test } from "./test.ts";
+
+/** With SCREENSHOTS set to a folder, each view is also drawn there, in both themes and at both widths. */
+async function inspect(page: Page, view: string): Promise<void> {
+  for (const colorScheme of ["dark", "light"] as const) {
+    await page.emulateMedia({ colorScheme });
+    const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
+    // A theme changes nothing but colours.
+    const { violations } = await (colorScheme === "dark" ? axe.withRules("color-contrast") : axe).analyze();
+    const serious = violations
+      .filter(({ impact }) => impact === "serious" || impact === "critical")
+      .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
+    expect.soft(serious, `${view}, ${colorScheme}`).toEqual([]);
+    for (const width of process.env.SCREENSHOTS ? [1024, 1440] : []) {
+      await page.setViewportSize({ width, height: width === 1024 ? 768 : 900 });
+      await page.waitForTimeout(300);
+      await page.screenshot({ path: `${process.env.SCREENSHOTS}/${view}-${colorScheme}-${width}.png` });
+    }
+  }
+}
+
+test("a stack's tabs are accessible in both themes", async ({ project, open }) => {
+  await showcase(project);
+  const editor = await open();
+  const { page } = editor;
+  await expect(editor.preview).toContainText("loses a cent");
+  await inspect(page, "items");
+
+  await editor.row("Conversation").click();
+  await editor.click(/tokens$/);
+  await inspect(page, "slot");
+
+  await editor.tab("Parameters");
+  await editor.field("Value of team").fill("Billing");
+  await editor.click(/project:code-review/);
+  await editor.click("Compare with the saved version");
+  await expect(page.getByRole("insertion")).toContainText("Billing");
+  await inspect(page, "parameters");
+
+  await editor.click(/project:code-review/);
+  await editor.click("Compare with the saved version");
+  await editor.save();
+  await editor.tab("Regex");
+  await editor.choose("Pi's history");
+  await expect(editor.find("group", "Results")).toContainText("[card]");
+  await inspect(page, "regex");
+
+  for (const tab of ["Context", "Policy", "JSON", "Versions"]) {
+    await editor.tab(tab);
+    await inspect(page, tab.toLowerCase());
+  }
+});
+
+test("the Requests view is accessible in both themes", async ({ project, open }) => {
+  const pi = await showcase(project);
+  const editor = await open();
+  await editor.choose("Requests");
+  await editor.click("Arm payload");
+  await editor.find("button", "Armed").waitFor();
+  await pi.turn("Is the rounding safe now?");
+  await editor.click("Expand all");
+  await inspect(editor.page, "payload");
+
+  await editor.tab("Change from the previous request");
+  await expect(editor.page.getByText("The cache breaks here")).toBeVisible();
+  await inspect(editor.page, "requests");
+});
+
+test("the first screen and the dialogs are accessible in both themes", async ({ project, open }) => {
+  const editor = await open();
+  const { page } = editor;
+  await editor.find("button", /^Pi mirror/).waitFor();
+  await inspect(page, "welcome");
+
+  await editor.click("New");
+  await inspect(page, "new");
+
+  await editor.click("Cancel");
+  await editor.pickFile("Choose a file", "Night guide.json", PRESET);
+  await editor.find("group", "Import report").waitFor();
+  await inspect(page, "import");
+
+  await editor.dialog.getByRole("button", { name: "Import" }).click();
+  await editor.write(editor.text, "You are {{nobody}} at {{time}}.");
+  await editor.problems.getByRole("button", { name: /nobody/ }).click();
+  await editor.click("Add");
+  await inspect(page, "problems");
+
+  await page.keyboard.press("Escape");
+  await editor.tab("Report");
+  project.write(
+    ".pi/forge/prompt-stacks/night-guide.json",
+    project.readStack("night-guide").replace("guides", "leads"),
+  );
+  await editor.find("button", "Compare").waitFor();
+  await inspect(page, "report");
+
+  await editor.click("Compare");
+  await inspect(page, "conflict");
+});
