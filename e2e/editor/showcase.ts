@@ -17,8 +17,8 @@ const REVIEWER = {
   tools: { allow: ["read", "grep", "find", "ls"] },
   regex: {
     rules: [
-      { id: "card-numbers", name: "Card numbers", stage: "history", pattern: "\\d{16}", flags: "g", replace: "[card]" },
-      { id: "blank-lines", name: "Blank lines", stage: "compiled", pattern: "\\n{3,}", flags: "g", replace: "\n\n" },
+      { id: "card-numbers", name: "Card numbers", stage: "compiled", pattern: "\\d{16}", flags: "g", replace: "[card]" },
+      { id: "blank-lines", name: "Blank lines", stage: "history", pattern: "\\n{3,}", flags: "g", replace: "\n\n" },
     ],
   },
   items: [

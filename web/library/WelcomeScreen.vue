@@ -36,9 +36,9 @@ const navigation = useNavigation();
 
 <style scoped>
 .welcome {
-  max-width: 720px;
+  max-width: 980px;
   margin: 0 auto;
-  padding: 10vh 24px 40px;
+  padding: 6vh 24px 24px;
 }
 
 h2 {
@@ -52,7 +52,7 @@ h3 {
 
 ul {
   display: grid;
-  grid-template-columns: repeat(auto-fit, minmax(260px, 1fr));
+  grid-template-columns: repeat(auto-fill, minmax(250px, 1fr));
   gap: 10px;
 }
 

@@ -40,6 +40,10 @@ header {
   padding: 7px 10px 1px;
 }
 
+header:last-child {
+  padding-bottom: 7px;
+}
+
 h3 {
   color: var(--tone);
 }

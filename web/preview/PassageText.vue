@@ -3,12 +3,17 @@ import { computed } from "vue";
 import { t } from "../i18n/index.ts";
 import { useNavigation } from "../shell/navigation.ts";
 import type { Passage } from "./passages.ts";
+import { usePreview } from "./store.ts";
 
 const { passage } = defineProps<{ passage: Passage }>();
 const navigation = useNavigation();
+const preview = usePreview();
 
-const isSelected = computed(() => passage.itemId !== undefined && passage.itemId === navigation.place.item);
-const source = computed(() => passage.itemId ?? (passage.section && t("tokens.pi", { id: passage.section })));
+const isSelected = computed(() => passage.itemId !== undefined && passage.itemId === preview.selectedItem);
+const source = computed(() => {
+  const { itemId, section } = passage;
+  return itemId ? preview.itemNames.get(itemId) || itemId : section && t("tokens.pi", { id: section });
+});
 const rules = computed(() => new Set(passage.pieces.flatMap((piece) => piece.rules ?? [])));
 
 function pick(): void {

@@ -2,11 +2,11 @@
 import { useTemplateRef, watch } from "vue";
 import type { RequestView } from "../../shared/preview.ts";
 import { t } from "../i18n/index.ts";
-import { useNavigation } from "../shell/navigation.ts";
 import MessageCard from "./MessageCard.vue";
+import { usePreview } from "./store.ts";
 
 defineProps<{ request: RequestView }>();
-const navigation = useNavigation();
+const preview = usePreview();
 const element = useTemplateRef("element");
 
 /** Brings the selected item's text into view, unless some of it is there already. */
@@ -20,7 +20,7 @@ function revealSelected(): void {
   if (!passages.some(isInView)) passages[0]?.scrollIntoView({ block: "start" });
 }
 
-watch(() => navigation.place.item, revealSelected, { flush: "post" });
+watch(() => preview.selectedItem, revealSelected, { flush: "post" });
 </script>
 
 <template>

@@ -3,7 +3,12 @@ import { computed } from "vue";
 import type { RequestView, TokenUse } from "../../shared/preview.ts";
 import { formatNumber, t } from "../i18n/index.ts";
 
-const { tokens } = defineProps<{ tokens: RequestView["tokens"]; withLegend?: boolean }>();
+const { tokens, names } = defineProps<{
+  tokens: RequestView["tokens"];
+  /** Items' names by id. */
+  names?: Map<string, string | undefined>;
+  withLegend?: boolean;
+}>();
 const emit = defineEmits<{ pick: [itemId: string] }>();
 
 const COLOURS = ["violet", "blue", "teal", "warning", "rose", "good"];
@@ -11,7 +16,7 @@ const COLOURS = ["violet", "blue", "teal", "warning", "rose", "good"];
 const shares = computed(() =>
   tokens.uses.map((use, index) => ({
     ...use,
-    label: use.kind === "item" ? use.id : t(`tokens.${use.kind}`, { id: use.id }),
+    label: use.kind === "item" ? names?.get(use.id) || use.id : t(`tokens.${use.kind}`, { id: use.id }),
     background: `var(--${use.kind === "tools" ? "text-muted" : COLOURS[index % COLOURS.length]})`,
   })),
 );

@@ -4,10 +4,12 @@ import { computed, ref } from "vue";
 import type { Preview } from "../../shared/preview.ts";
 import { formatNumber, t } from "../i18n/index.ts";
 import { useNavigation } from "../shell/navigation.ts";
+import { usePreview } from "./store.ts";
 import TokenBar from "./TokenBar.vue";
 
 const { request } = defineProps<{ request: Preview }>();
 const navigation = useNavigation();
+const preview = usePreview();
 const isOpen = ref(false);
 
 const used = computed(() => (request.contextWindow ? request.tokens.total / request.contextWindow : 0));
@@ -40,7 +42,7 @@ const windowText = computed(() =>
         </span>
       </template>
     </div>
-    <TokenBar :tokens="request.tokens" :with-legend="isOpen" @pick="navigation.showItem" />
+    <TokenBar :tokens="request.tokens" :names="preview.itemNames" :with-legend="isOpen" @pick="navigation.showItem" />
   </div>
 </template>
 

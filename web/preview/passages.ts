@@ -14,6 +14,7 @@ export function passagesOf(pieces: Piece[]): Passage[] {
   let open: Passage | undefined;
   for (const piece of pieces) {
     const { itemId, section, text } = piece;
+    if (!text && !piece.rules?.length) continue;
     if (!itemId && !section && text === SECTION_SEPARATOR) {
       open = undefined;
       continue;

@@ -53,6 +53,11 @@ export const usePreview = defineStore("preview", () => {
     const uses = request.value?.tokens.uses.filter(({ kind }) => kind === "item");
     return new Map(uses?.map(({ id, tokens }) => [id, tokens]));
   });
+  const itemNames = computed(() => new Map(draft.settled.stack?.items.map(({ id, name }) => [id, name])));
+  /** The item whose form is on the screen. */
+  const selectedItem = computed(() =>
+    navigation.place.tab === "items" ? (navigation.place.item ?? draft.stack?.items[0]?.id) : undefined,
+  );
 
-  return { compiled, request, itemTokens, pending, showsDiff, isFullScreen };
+  return { compiled, request, itemTokens, itemNames, selectedItem, pending, showsDiff, isFullScreen };
 });

@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { computed, ref } from "vue";
+import { computed } from "vue";
 import { api } from "../connection/api.ts";
 import { useQuery } from "../connection/query.ts";
 import { t } from "../i18n/index.ts";
@@ -14,8 +14,8 @@ const SHOWN_MESSAGES = 30;
 
 const { rule } = defineProps<{ rule: RuleFile }>();
 const trial = useTrial();
-const subject = ref<"sample" | "history">("sample");
-const sample = useStored("bench", "");
+const subject = useStored<"sample" | "history">("bench-subject", "sample");
+const sample = useStored("bench-sample", "");
 
 const input = computed(() => {
   if (!rule.pattern) return undefined;
