@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { ROOT } from "./support/project.ts";
+import { isAlive, ROOT } from "./support/project.ts";
 import { saying } from "./support/stacks.ts";
 import { test } from "./support/test.ts";
 
@@ -28,6 +28,16 @@ test("a script saves, forks, deletes and restores stacks, and hears of each chan
   expect((await forge.preview.query({ id: "poet" })).system).toBe("One.");
   expect((await forge.catalog.query()).slots.map(({ name }) => name)).toContain("chat-history");
   await expect.poll(() => heard).toContain("stacks");
+});
+
+test("a script's next call starts another daemon after a crash", async ({ project }) => {
+  const forge = await project.connect();
+  await forge.stacks.list.query();
+  const { pid } = project.daemon!;
+  process.kill(pid, "SIGKILL");
+  // Without a turn of the event loop, the client cannot have noticed.
+  while (isAlive(pid));
+  expect(await forge.stacks.save.mutate({ id: "poet", stack: saying("poet", "One.") })).toMatchObject({ id: "poet" });
 });
 
 test("a script reads and sets a Pi's session variables", async ({ project }) => {

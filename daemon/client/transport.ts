@@ -32,7 +32,7 @@ interface Call {
  */
 export class Transport {
   readonly api: DaemonApi;
-  private readonly agent = new Agent({ keepAlive: true });
+  private readonly agent: Agent;
   private readonly streams = new Set<EventSource>();
   private closed = false;
 
@@ -40,6 +40,8 @@ export class Transport {
     public record: DaemonRecord,
     private readonly options: TransportOptions = {},
   ) {
+    // A kept socket to a dead daemon fails in a way that leaves open whether the call arrived. A new one is refused.
+    this.agent = new Agent({ keepAlive: !options.relocate });
     const url = "http://daemon/trpc";
     const { streams } = this;
     const fetchStream: FetchLike = (target, init) => this.openStream(String(target), init);
