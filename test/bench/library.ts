@@ -1,0 +1,42 @@
+import type { Project } from "../../e2e/support/project.ts";
+import { type Figure, median, milliseconds } from "./figures.ts";
+import { largePreset } from "./large-preset.ts";
+import { macroStack, resume, timeToRequest, writeBenchStack } from "./workload.ts";
+
+async function medianTime(runs: number, job: (run: number) => Promise<unknown>): Promise<number> {
+  const times = [];
+  for (let run = 0; run < runs; run++) {
+    const start = performance.now();
+    await job(run);
+    times.push(performance.now() - start);
+  }
+  return median(times);
+}
+
+export async function* library(project: Project): AsyncGenerator<Figure> {
+  const forge = await project.connect();
+  // Each draft is new, as when someone types.
+  const draft = (run: number) => JSON.stringify(macroStack(`draft-${run}`, 300));
+  const preview = await medianTime(21, (run) => forge.preview.query({ text: draft(run) }));
+  yield { name: "Preview of a new 300-item draft", value: milliseconds(preview) };
+
+  const preset = project.write("~/large.json", largePreset());
+  const imported = await medianTime(5, async () => {
+    const { code, stderr } = await project.cli("import", preset, "--overwrite");
+    if (code) throw new Error(stderr);
+  });
+  await forge.stacks.delete.mutate({ id: "large" });
+  const target = { text: "under 2 s", met: imported < 2000 };
+  yield { name: "pi-forge import of a 3 MB preset", value: milliseconds(imported), target };
+
+  await project.killDaemon();
+  writeBenchStack(project);
+  for (let n = 1; n < 1000; n++) project.writeStack(macroStack(`stack-${n}`, 10));
+  const list = () => forge.stacks.list.query();
+  yield { name: "1,000 stack files: daemon start and first list", value: milliseconds(await medianTime(1, list)) };
+  yield { name: "1,000 stack files: list", value: milliseconds(await medianTime(11, list)) };
+  const pi = resume(project, 100);
+  const turns = [];
+  for (let turn = 0; turn < 21; turn++) turns.push(await timeToRequest(project, pi, false));
+  yield { name: "1,000 stack files: turn at 100 messages", value: milliseconds(median(turns)) };
+}
