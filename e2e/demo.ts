@@ -27,15 +27,11 @@ function excerpt(text: string): string {
 
 function show(title: string, { tools, system, messages }: Received): void {
   console.log(styleText("bold", `\n${title}`));
-<<<<<<< Updated upstream
   for (const { role, text } of [
     { role: "tools", text: tools.join(", ") },
     { role: "system", text: system },
     ...messages,
   ]) {
-=======
-  for (const { role, text } of [{ role: "tools", text: tools.join(", ") }, { role: "system", text: system }, ...messages]) {
->>>>>>> Stashed changes
     console.log(`  ${styleText("cyan", role)}\n${excerpt(text)}`);
   }
 }

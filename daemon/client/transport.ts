@@ -41,13 +41,8 @@ export class Transport {
     private readonly options: TransportOptions = {},
   ) {
     // A kept socket to a dead daemon fails in a way that leaves open whether the call arrived. A new one is refused.
-<<<<<<< Updated upstream
     this.agent = new Agent({ keepAlive: !options.relocate });
     const url = "http://daemon/trpc";
-=======
-this.agent = new Agent({ keepAlive: !options.relocate });
-const url = "http://daemon/trpc";
->>>>>>> Stashed changes
     const { streams } = this;
     const fetchStream: FetchLike = (target, init) => this.openStream(String(target), init);
     class Stream extends EventSource {
