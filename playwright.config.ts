@@ -10,6 +10,7 @@ export default defineConfig({
   reporter: "list",
   use: {
     actionTimeout: 15_000,
+    permissions: ["clipboard-read", "clipboard-write"],
     viewport: { width: 1440, height: 900 },
     launchOptions: { executablePath: process.env.CHROMIUM },
   },

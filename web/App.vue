@@ -43,8 +43,8 @@ watchEffect(() => {
     </div>
     <OfflineDialog v-if="connection.status === 'lost' || connection.status === 'expired'" />
     <CreateDialog v-else-if="dialog?.name === 'new'" :example="dialog.example" @close="close" />
-    <CreateDialog v-else-if="dialog?.name === 'fork'" :original="draft.saved" @close="close" />
-    <DeleteDialog v-else-if="dialog?.name === 'delete' && draft.saved" :stack="draft.saved" @close="close" />
+    <CreateDialog v-else-if="dialog?.name === 'fork'" :original="dialog.stack" @close="close" />
+    <DeleteDialog v-else-if="dialog?.name === 'delete'" :stack="dialog.stack" @close="close" />
     <ConflictDialog v-else-if="dialog?.name === 'conflict'" @close="close" />
     <ImportDialog v-else-if="dialog?.name === 'import'" :upload="dialog.upload" @close="close" />
     <DropZone />

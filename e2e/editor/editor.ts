@@ -48,6 +48,11 @@ export class Editor {
     return this.find("tab", name).click();
   }
 
+  async openStack(id: string): Promise<void> {
+    await this.library.getByRole("button", { name: id }).click();
+    await this.find("heading", new RegExp(`:${id}$`)).waitFor();
+  }
+
   /** Picks a segment of a switch. */
   choose(name: string): Promise<void> {
     return this.find("radio", name).click();
@@ -78,5 +83,22 @@ export class Editor {
   async pickFile(button: string, name: string, content: object): Promise<void> {
     const [chooser] = await Promise.all([this.page.waitForEvent("filechooser"), this.click(button)]);
     await chooser.setFiles({ name, mimeType: "application/json", buffer: Buffer.from(JSON.stringify(content)) });
+  }
+
+  async dropFile(name: string, content: object): Promise<void> {
+    const dataTransfer = await this.page.evaluateHandle(
+      (file) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([file.text], file.name));
+        return transfer;
+      },
+      { name, text: JSON.stringify(content) },
+    );
+    await this.page.dispatchEvent("main", "drop", { dataTransfer });
+  }
+
+  async clipboard(): Promise<string> {
+    await this.page.getByText("Copied.").waitFor();
+    return this.page.evaluate(() => navigator.clipboard.readText());
   }
 }

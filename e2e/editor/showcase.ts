@@ -17,7 +17,14 @@ const REVIEWER = {
   tools: { allow: ["read", "grep", "find", "ls"] },
   regex: {
     rules: [
-      { id: "card-numbers", name: "Card numbers", stage: "compiled", pattern: "\\d{16}", flags: "g", replace: "[card]" },
+      {
+        id: "card-numbers",
+        name: "Card numbers",
+        stage: "compiled",
+        pattern: "\\d{16}",
+        flags: "g",
+        replace: "[card]",
+      },
       { id: "blank-lines", name: "Blank lines", stage: "history", pattern: "\\n{3,}", flags: "g", replace: "\n\n" },
     ],
   },

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { test as base, expect, type Page } from "@playwright/test";
+import { parse } from "jsonc-parser";
 import type { Pi } from "../support/pi.ts";
 import { Project } from "../support/project.ts";
 import { Editor } from "./editor.ts";
@@ -50,7 +51,7 @@ export async function startPi(project: Project, name: string, ...args: string[])
 }
 
 export function onDisk(project: Project, id: string): any {
-  return JSON.parse(project.readStack(id));
+  return parse(project.readStack(id).replace("\uFEFF", ""));
 }
 
 export async function downloaded(page: Page, start: () => Promise<void>): Promise<string> {

@@ -9,7 +9,6 @@ import { type StackSummary, useLibrary } from "./store.ts";
 const props = defineProps<{ stack: StackSummary }>();
 const library = useLibrary();
 const sessions = useSessions();
-// The user agrees to deleting this version, and not one that is saved while the dialog is open.
 const { selector, revision, scope, id, file } = props.stack;
 
 async function remove(): Promise<void> {

@@ -24,7 +24,7 @@ const draft = useDraft();
       :options="{ stacks: t('toolbar.stacks'), requests: t('toolbar.requests') }"
     />
     <span class="project grow clip muted" :title="connection.project">{{ baseName(connection.project) }}</span>
-    <StackActions v-if="navigation.view === 'stacks' && draft.saved" />
+    <StackActions v-if="navigation.view === 'stacks' && draft.saved" :stack="draft.saved" />
     <PreferencesMenu />
   </header>
 </template>

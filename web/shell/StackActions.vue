@@ -4,11 +4,13 @@ import { DropdownMenuItem, DropdownMenuSeparator } from "reka-ui";
 import { useDraft } from "../draft/store.ts";
 import { t } from "../i18n/index.ts";
 import ActivateMenu from "../library/ActivateMenu.vue";
+import type { StackSummary } from "../library/store.ts";
 import IconButton from "../ui/IconButton.vue";
 import MenuButton from "../ui/MenuButton.vue";
 import { MODIFIER, saveDraft } from "./commands.ts";
 import { useNavigation } from "./navigation.ts";
 
+defineProps<{ stack: StackSummary }>();
 const draft = useDraft();
 const navigation = useNavigation();
 </script>
@@ -25,7 +27,7 @@ const navigation = useNavigation();
   </button>
   <MenuButton>
     <template #button><IconButton :icon="Ellipsis" :label="t('toolbar.more')" /></template>
-    <DropdownMenuItem :disabled="draft.isDeleted" @select="navigation.dialog = { name: 'fork' }">
+    <DropdownMenuItem :disabled="draft.isDeleted" @select="navigation.dialog = { name: 'fork', stack }">
       <GitFork />{{ t("toolbar.fork") }}
     </DropdownMenuItem>
     <DropdownMenuItem @select="draft.download"><Download />{{ t("toolbar.export") }}</DropdownMenuItem>
@@ -33,7 +35,7 @@ const navigation = useNavigation();
       <RotateCcw />{{ t("toolbar.discard") }}
     </DropdownMenuItem>
     <DropdownMenuSeparator />
-    <DropdownMenuItem :disabled="draft.isDeleted" @select="navigation.dialog = { name: 'delete' }">
+    <DropdownMenuItem :disabled="draft.isDeleted" @select="navigation.dialog = { name: 'delete', stack }">
       <Trash2 />{{ t("toolbar.delete") }}
     </DropdownMenuItem>
   </MenuButton>

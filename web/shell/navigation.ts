@@ -2,6 +2,7 @@ import { defineStore } from "pinia";
 import { ref, shallowRef } from "vue";
 import type { Span } from "../../shared/diagnostics.ts";
 import type { Upload } from "../import/upload.ts";
+import type { StackSummary } from "../library/store.ts";
 import { useStored } from "../ui/stored.ts";
 
 export type Tab = "items" | "values" | "context" | "regex" | "policy" | "json" | "versions" | "report";
@@ -13,8 +14,12 @@ export interface Place {
   rule?: string;
 }
 
+/** A dialog holds its subject, so that it never turns to a stack that is opened behind it. */
 type Dialog =
-  { name: "new"; example?: string } | { name: "import"; upload: Upload } | { name: "fork" | "delete" | "conflict" };
+  | { name: "new"; example?: string }
+  | { name: "import"; upload: Upload }
+  | { name: "fork" | "delete"; stack: StackSummary }
+  | { name: "conflict" };
 
 export const useNavigation = defineStore("navigation", () => {
   const view = useStored<"stacks" | "requests">("view", "stacks");

@@ -1,0 +1,117 @@
+import { expect } from "@playwright/test";
+import { block, saying } from "../support/stacks.ts";
+import { onDisk, test } from "./test.ts";
+
+const FILE = ".pi/forge/prompt-stacks/notes.json";
+
+test("each tab's edits reach the file, and its comments and unknown keys stay", async ({ project, open }) => {
+  const lines = [
+    "{",
+    "  // 给团队的说明",
+    '  "id": "notes",',
+    '  "x-owner": { "team": "docs" },',
+    '  "items": [',
+    '    { "kind": "block", "id": "main", "role": "system", "content": "Hi.", "x-seen": 1 }, // keep me',
+    "  ],",
+    "}",
+  ];
+  project.write(FILE, `\uFEFF${lines.join("\r\n")}\r\n`);
+  const editor = await open();
+  await editor.write(editor.text, "Hi, {{who}}.");
+  await editor.click(/project:notes/);
+  await editor.field("Stack name").fill("Notes");
+  await editor.field("Mode").selectOption("append");
+  await editor.field("Use in new sessions").selectOption("Yes");
+
+  await editor.tab("Variables");
+  await editor.click("Add");
+  await editor.field("Name").fill("who");
+  await editor.field("Value of who").fill("世界");
+
+  await editor.tab("Context");
+  await editor.field("Tool follow-ups").selectOption("keep-layout");
+  await editor.field("Merge neighbouring messages").check();
+
+  await editor.tab("Regex");
+  await editor.click("Add");
+  await editor.field("Pattern").fill("\\d+");
+  await editor.field("Replacement").fill("#");
+  await editor.field("Max depth").fill("4");
+  await editor.field("user").check();
+
+  await editor.tab("Policy");
+  const tools = editor.find("region", "Tools");
+  await tools.getByRole("radio", { name: "Allow only" }).click();
+  await editor.addChip("Allowed patterns", "re*");
+  await expect(tools.getByRole("listitem").filter({ hasText: "allowed by re*" })).toHaveText([/^read/]);
+  await editor.click("Add bash to the patterns");
+  await editor.save();
+
+  const text = project.read(FILE);
+  expect(text).toMatch(/\/\/ 给团队的说明\r\n.*\/\/ keep me\r\n/s);
+  expect(text).not.toMatch(/[^\r]\n/);
+  expect(onDisk(project, "notes")).toEqual({
+    id: "notes",
+    name: "Notes",
+    mode: "append",
+    autoActivate: true,
+    "x-owner": { team: "docs" },
+    items: [{ ...block("main", "Hi, {{who}}."), "x-seen": 1 }],
+    variables: { who: "世界" },
+    context: { followUps: "keep-layout", mergeConsecutiveRoles: true },
+    regex: {
+      rules: [
+        { id: "rule", stage: "history", pattern: "\\d+", flags: "g", replace: "#", maxDepth: 4, roles: ["user"] },
+      ],
+    },
+    tools: { allow: ["re*", "bash"] },
+  });
+});
+
+test("parameters take JSON, and keep their last value while it is being typed", async ({ project, open }) => {
+  const editor = await open(saying("notes", "Hi.", { schemaVersion: 2, parameters: { limit: 3 } }));
+  await editor.tab("Parameters");
+  await editor.field("Value of limit").fill("[1, 2]");
+  await editor.field("Value of limit").fill("[1, 2, ");
+  await expect(editor.page.getByText("This is not JSON yet")).toBeVisible();
+  await editor.save();
+  expect(onDisk(project, "notes").parameters).toEqual({ limit: [1, 2] });
+});
+
+test("a file that does not parse opens as raw JSON, and is repaired there", async ({ project, open }) => {
+  project.write(FILE, '{\n  "id": "notes"\n  "items": []\n}\n');
+  const editor = await open();
+  await expect(editor.library.getByRole("img", { name: "Error" })).toBeVisible();
+  await expect(editor.find("tab", "Items")).toBeDisabled();
+  await editor.problems.getByRole("button").click();
+  await editor.problems.getByRole("button", { name: /line 3/ }).click();
+  await expect(editor.json).toBeFocused();
+  await editor.page.keyboard.type(",");
+  await editor.save();
+  expect(onDisk(project, "notes")).toEqual({ id: "notes", items: [] });
+  await expect(editor.find("tab", "Items")).toBeEnabled();
+  await expect(editor.library.getByRole("img", { name: "Error" })).toBeHidden();
+});
+
+test("the test bench shows matches, and names a rule that runs too long", async ({ open }) => {
+  const rule = { id: "digits", stage: "history", pattern: "\\d+", flags: "g", replace: "#" };
+  const editor = await open(saying("notes", "Hi.", { regex: { rules: [rule] } }));
+  const bench = editor.find("region", "Test bench");
+  await editor.tab("Regex");
+  await editor.find("textbox", "Sample text").fill(`Room 12, floor 3, ${"a".repeat(50)}!`);
+  await expect(bench.getByRole("mark")).toHaveText(["12", "3"]);
+  await expect(bench).toContainText("Room #, floor #");
+
+  await editor.field("Pattern").fill("(a+)+$");
+  await expect(bench.getByRole("alert")).toContainText("digits");
+  await editor.field("Pattern").fill("floor");
+  await expect(bench.getByRole("mark")).toHaveText(["floor"]);
+});
+
+test("the language follows the menu, and is kept", async ({ open }) => {
+  const editor = await open(saying("notes", "Hi."));
+  await editor.menu("Theme and language", "简体中文");
+  await editor.page.reload();
+  await expect(editor.find("button", "保存")).toBeVisible();
+  await expect(editor.page.locator("html")).toHaveAttribute("lang", "zh-CN");
+});
