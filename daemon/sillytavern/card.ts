@@ -41,16 +41,28 @@ const noteSchema = object({
 });
 
 export type Lore = z.output<typeof loreSchema>;
-export type Card = z.output<typeof cardSchema> & { note?: z.output<typeof noteSchema> };
+
+export interface Card extends z.output<typeof cardSchema> {
+  note?: z.output<typeof noteSchema>;
+  /** The keys of what else it holds, such as tags and assets. */
+  unread: string[];
+}
 
 /** Reads a V1 card, which is flat, or the `data` of a V2 or V3 card. */
 export function readCard(document: JsonDocument): Card {
   const data = ownValue(document.value, "data");
-  const card = isRecord(data)
-    ? readFields(cardSchema, data, document, ["data"])
-    : readFields(cardSchema, document.value, document);
+  const fields = isRecord(data) ? data : (document.value as Record<string, unknown>);
+  const card = readFields(cardSchema, fields, document, fields === data ? ["data"] : []);
   const note = noteSchema.safeParse(card.extensions.depth_prompt).data;
-  return { ...card, note: note?.prompt ? note : undefined };
+  const unread = Object.entries(fields)
+    .filter(([key, value]) => !Object.hasOwn(cardSchema.shape, key) && (Array.isArray(value) ? value.length : value))
+    .map(([key]) => key);
+  return { ...card, note: note?.prompt ? note : undefined, unread };
+}
+
+/** Which lore marker an entry belongs to. SillyTavern's own position goes before that of the card format. */
+export function sideOf({ extensions, position }: Lore): "before" | "after" {
+  return (extensions.position ?? Number(position !== "before_char")) === 0 ? "before" : "after";
 }
 
 /** The stack variables that the card's macros print. */

@@ -4,12 +4,17 @@ import { DEFAULT_NAMES } from "../compiler/template/sillytavern/character.ts";
 import { type Card, cardVariables } from "./card.ts";
 import { UniqueIds } from "./ids.ts";
 import { ItemList } from "./items.ts";
-import { reportClosingReply, reportExtensions, reportMacros, reportNames, reportSettings } from "./leftovers.ts";
-import { listPrompts, type Preset } from "./preset.ts";
+import {
+  reportCard,
+  reportClosingReply,
+  reportExtensions,
+  reportMacros,
+  reportNames,
+  reportSettings,
+} from "./leftovers.ts";
+import { listPrompts, NAMES_AS_PREFIX, type Preset } from "./preset.ts";
 import { convertScripts, nameRules } from "./regex.ts";
 import type { Report } from "./report.ts";
-
-const NAMES_AS_PREFIX = 2;
 
 export interface Conversion {
   preset: Preset;
@@ -27,11 +32,11 @@ export function convert(
   const given: Record<string, string> = { ...(card && cardVariables(card)), ...set };
   const variables = { ...DEFAULT_NAMES, ...given };
   reportNames(given, report);
-  if (!card)
-    report.add("manual", "With no `--card`, the character, example and lorebook markers have only what `--set` gave.");
+  const prompts = listPrompts(preset, characterId, report);
+  reportCard(card, prompts, report);
 
   const list = new ItemList({ formats: preset.formats, card, variables, report });
-  for (const prompt of listPrompts(preset, characterId, report)) list.addPrompt(prompt);
+  for (const prompt of prompts) list.addPrompt(prompt);
   list.addCharacterNote();
   list.addPrefill(preset.settings.chat_completion_source === "claude");
   reportClosingReply(list.items, report);

@@ -53,12 +53,6 @@ export function draftFromTavern(file: Recognized, { id, autoActivate }: Identity
   const card = kind === "card" ? readCard(document) : options.card && cardFrom(options.card);
   const preset = kind === "card" ? stockPreset() : readPreset(document);
   const characterId = chooseOrder(preset, options.characterId);
-  if (card)
-    report.add(
-      "converted",
-      "The card fills the markers and the card macros, through the stack's variables.",
-      card.name,
-    );
   const stack: StackFile = {
     schemaVersion: 1,
     type: "pi-forge.prompt-stack",

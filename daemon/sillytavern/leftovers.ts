@@ -6,7 +6,8 @@ import { DEFAULT_NAMES, isCharacterField } from "../compiler/template/sillytaver
 import { findMacro } from "../compiler/template/sillytavern/macros.ts";
 import { sillyTavern } from "../compiler/template/sillytavern/syntax.ts";
 import { parseTemplate } from "../compiler/template/templates.ts";
-import type { Preset } from "./preset.ts";
+import { type Card, sideOf } from "./card.ts";
+import { type ListedPrompt, NAMES_AS_PREFIX, type Preset } from "./preset.ts";
 import type { Report } from "./report.ts";
 
 const SAMPLER =
@@ -38,6 +39,10 @@ export function reportSettings({ settings, formats }: Preset, report: Report): v
   }
   if (settings.names_behavior === 1)
     report.add("changed", "Pi's messages have no name field, so `names_behavior` has no effect.");
+  if (settings.names_behavior === NAMES_AS_PREFIX)
+    report.add("converted", "For `names_behavior`, two rules put the speaker's name before each message.");
+  for (const key of (["main_prompt", "nsfw_prompt", "jailbreak_prompt"] as const).filter((old) => formats[old]))
+    report.add("converted", "These keys of 2023 give their built-in prompts' text, in place of any other.", key);
   if (settings.custom_prompt_post_processing) {
     const sentence = "Prompt post-processing is not applied. `context.mergeConsecutiveRoles` joins neighbouring items.";
     report.add("manual", sentence, "custom_prompt_post_processing");
@@ -49,6 +54,35 @@ export function reportSettings({ settings, formats }: Preset, report: Report): v
     report.add("changed", "The first system prompts form the system prompt, although `use_sysprompt` is off.");
   if (formats.squash_system_messages)
     report.add("converted", "With `squash_system_messages`, neighbouring system prompts are joined by one newline.");
+}
+
+/** The parts of a card that the preset has no place for, and those that no stack has. */
+export function reportCard(card: Card | undefined, prompts: ListedPrompt[], report: Report): void {
+  if (!card) {
+    report.add("manual", "With no `--card`, the character, example and lorebook markers have only what `--set` gave.");
+    return;
+  }
+  report.add("converted", "The card fills the markers and the card macros, through the stack's variables.", card.name);
+  const parts = {
+    main: card.system_prompt,
+    charDescription: card.description,
+    charPersonality: card.personality,
+    scenario: card.scenario,
+    worldInfoBefore: card.character_book?.entries.some((entry) => sideOf(entry) === "before"),
+    worldInfoAfter: card.character_book?.entries.some((entry) => sideOf(entry) === "after"),
+    dialogueExamples: card.mes_example,
+    jailbreak: card.post_history_instructions,
+  };
+  for (const [identifier, part] of Object.entries(parts)) {
+    const prompt = prompts.find((candidate) => candidate.identifier === identifier);
+    if (part && !prompt?.enabled)
+      report.add(
+        "manual",
+        "The card has text for these prompts, but the preset has them off.",
+        prompt?.name ?? identifier,
+      );
+  }
+  for (const key of card.unread) report.add("changed", "These fields of the card are no part of a prompt.", key);
 }
 
 /** The names that are still placeholders, and the variables that a macro of the same name hides. */
@@ -106,6 +140,8 @@ export function reportMacros(items: Item[], variables: Record<string, string>, r
       );
     if (enabled && used.has("summary") && !variables.summary)
       report.add("changed", "`{{summary}}` is empty unless you set the stack variable `summary`.", name);
+    if (enabled && [...used].some((macro) => /^\$|globalvar$/.test(macro)))
+      report.add("changed", "Global variables last for the Pi session, as local ones do.", name);
     if (enabled && /<\/(?:user|char|bot|group)>/i.test(content))
       report.add(
         "manual",

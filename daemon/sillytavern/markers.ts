@@ -3,7 +3,7 @@ import { writesVariables } from "../compiler/template/sillytavern/analysis.ts";
 import { exampleBlocks } from "../compiler/template/sillytavern/character.ts";
 import { sillyTavern } from "../compiler/template/sillytavern/syntax.ts";
 import { parseTemplate } from "../compiler/template/templates.ts";
-import type { Card, Lore } from "./card.ts";
+import { type Card, type Lore, sideOf } from "./card.ts";
 import type { Formats, Prompt } from "./preset.ts";
 import type { Report } from "./report.ts";
 
@@ -40,8 +40,6 @@ function isAlwaysSent({ constant, enabled, extensions }: Lore): boolean {
 }
 
 function lore(side: "before" | "after", { card, formats, report }: Sources): Filling[] {
-  const sideOf = ({ extensions, position }: Lore): string =>
-    (extensions.position ?? Number(position !== "before_char")) === 0 ? "before" : "after";
   const nameOf = (entry: Lore): string => entry.comment || entry.name || entry.keys.join(", ");
   const entries = (card?.character_book?.entries ?? []).filter((entry) => entry.content && sideOf(entry) === side);
   const sent = entries

@@ -9,6 +9,8 @@ import type { Report } from "./report.ts";
 /** The one order that SillyTavern uses. */
 const USUAL_ORDER = 100001;
 export const USUAL_INJECTION_ORDER = 100;
+/** The `names_behavior` that puts the speaker's name before each message. */
+export const NAMES_AS_PREFIX = 2;
 
 /** The built-in prompts in their stock order, with a name for each that a file leaves out. */
 const BUILT_INS = new Map([
@@ -143,7 +145,9 @@ export function listPrompts(preset: Preset, characterId: number | undefined, rep
   const listed = new Map<string, ListedPrompt>();
   const restore = (identifier: string): Prompt | undefined => {
     const name = BUILT_INS.get(identifier);
-    if (name && TEXT_BUILT_INS.includes(identifier) && enabledIds.has(identifier) && preset.orders.length)
+    // Of the prompts that the stock order sends, only the main one has any text in SillyTavern.
+    const isMissed = TEXT_BUILT_INS.includes(identifier) && (preset.orders.length > 0 || identifier === "main");
+    if (isMissed && enabledIds.has(identifier))
       report.add("manual", "The file has no text for these built-in prompts, so they are empty.", identifier);
     return name === undefined ? undefined : promptSchema.parse({ identifier, name });
   };

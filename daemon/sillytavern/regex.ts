@@ -58,7 +58,7 @@ function toReplacement(replaceString: string, pattern: string, flags: string): s
   return replaceString
     .replace(/\{\{match\}\}/gi, () => "$0")
     .replace(/\$(?:(\d+)|<([^>]{1,200})>)?/g, (reference, number?: string, name?: string) => {
-      if (name !== undefined) return name in (match?.groups ?? {}) ? reference : "";
+      if (name !== undefined) return match?.groups ? reference : "";
       if (number === undefined) return "$$";
       if (Number(number) === 0) return "$&";
       return Number(number) < Math.min(match?.length ?? 0, 100) ? `$${Number(number)}` : "";
