@@ -1,7 +1,7 @@
 import { isRecord, ownValue } from "../../shared/json.ts";
 import type { Item } from "../../shared/stack-schema.ts";
 import { visitExpressions } from "../compiler/template/ast.ts";
-import { isForeign } from "../compiler/template/sillytavern/analysis.ts";
+import { isForeign, mayPrint } from "../compiler/template/sillytavern/analysis.ts";
 import { DEFAULT_NAMES, isCharacterField } from "../compiler/template/sillytavern/character.ts";
 import { findMacro } from "../compiler/template/sillytavern/macros.ts";
 import { sillyTavern } from "../compiler/template/sillytavern/syntax.ts";
@@ -100,7 +100,12 @@ export function reportNames(given: Record<string, string>, report: Report): void
 
 /** SillyTavern knows which models take a prefill. A stack is sent as it stands. */
 export function reportClosingReply(items: Item[], report: Report): void {
-  const last = items.findLast((item) => item.enabled && item.content !== "" && item.depth === undefined);
+  const sent = items.filter(
+    ({ enabled, content }) => enabled && (content === undefined || mayPrint(parseTemplate(sillyTavern, content).nodes)),
+  );
+  const listed = sent.findLast((item) => item.depth === undefined);
+  const newest = sent.filter((item) => item.depth === 0).sort((a, b) => (a.depthOrder ?? 0) - (b.depthOrder ?? 0));
+  const last = listed?.kind === "slot" ? newest.at(-1) : listed;
   if (last?.role !== "assistant") return;
   report.add(
     "manual",

@@ -55,6 +55,8 @@ export function placeOf(prompt: ListedPrompt, report: Report): Place {
   if (prompt.enabled && !isTriggered)
     report.add("changed", "Disabled, since every Pi turn is a normal one and their triggers leave that out.", name);
   if (loss) report.add("changed", `SillyTavern never sends a prompt ${loss}, so these are disabled.`, name);
+  if (prompt.enabled && prompt.injection_position === String(IN_CHAT))
+    report.add("manual", "An `injection_position` in quotes is not in-chat, here or in SillyTavern.", name);
 
   const role = roleOf(prompt, report);
   const depth = Number(prompt.injection_depth);

@@ -7,7 +7,7 @@ test.each([
   ["their triggers", prompt("a", { injection_trigger: ["swipe"] }), "a"],
   ["`system_prompt` is not false", prompt("a", { system_prompt: true }), "a"],
   ["depth is not a number", inChat("a", "3"), "a"],
-  ["ends with an assistant item", prompt("a", { role: "assistant" }), "a"],
+  ["`injection_position` in quotes", inChat("a", 3, { injection_position: "1" }), "a"],
   ["Unknown macros are sent as written", prompt("{{weather::{{user}}}}", { name: "Sky" }), "{{weather}} in Sky"],
   ["lack a closing tag", prompt("{{if .a}}", { name: "Open" }), "Open"],
   ["turns into the name", prompt("<user>x</user>", { name: "XML" }), "XML"],
@@ -15,6 +15,18 @@ test.each([
   ["Global variables", prompt("{{setGlobalVar::a::1}}", { name: "Count" }), "Count"],
 ])("names the prompt under: %s", (words, subject, expected) => {
   expect(listedUnder(convert(preset([HISTORY, subject])).report, words)).toEqual([expected]);
+});
+
+test("points out a closing assistant message, in the list or in the chat", () => {
+  const closing = (...prompts: { identifier: string }[]) =>
+    listedUnder(convert(preset([HISTORY, ...prompts])).report, "ends with an assistant item");
+  const assistant = { role: "assistant" };
+  const silent = prompt("{{// The end.}}\n{{.a = 1}}{{setvar::b::2}}{{trim}}");
+
+  expect(closing(prompt("a", assistant), silent)).toEqual(["a"]);
+  expect(closing(inChat("a", 0, assistant), silent)).toEqual(["a"]);
+  expect(closing(inChat("b", 0), inChat("a", 0, assistant))).toEqual([]);
+  expect(closing(prompt("a", assistant), prompt("{{.a}}"))).toEqual([]);
 });
 
 test("lists samplers with their values, and other settings and extensions by name", () => {

@@ -39,3 +39,10 @@ export function readsReplies(stack: Stack): boolean {
 export function alwaysPrints(nodes: Node[]): boolean {
   return nodes.some((node) => node.type === "text" && node.text.trim() !== "");
 }
+
+/** False for a text of nothing but white space, comments, trims and assignments. */
+export function mayPrint(nodes: Node[]): boolean {
+  const isSilent = ({ name, args, rawArgs: [operator = ""] }: Expression): boolean =>
+    isShorthand(name) ? /^[-+]?=$/.test(operator) : name === "trim" ? !args.length : Boolean(findMacro(name)?.silent);
+  return alwaysPrints(nodes) || nodes.some((node) => node.type === "expression" && !isSilent(node));
+}
