@@ -149,6 +149,7 @@ test("finalize rules change the stored reply and tool result, and never the user
 
   for (const text of [`Is it ${KEY}?`, "token=[REDACTED]", "It is [REDACTED]"]) expect(stored).toContain(text);
   expect(stored.split(KEY)).toHaveLength(2);
+  expect(await pi.command("/preset diagnostics")).toContain("stored-tokens: matched 2 times, changed 2 texts");
 });
 
 /** An MCP server whose tools, `keep` and `wipe`, each leave a file of their name in the project. */

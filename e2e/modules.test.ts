@@ -121,7 +121,11 @@ test("another Pi package's macro and slot are rendered in its Pi, and in no othe
       registerSlot({
         name: "mood",
         options: { word: { type: "string", default: "calm" } },
-        render: async (ctx) => (ctx.variables.set("session", "seen", "yes"), ctx.options.word),
+        render: async (ctx) => {
+          ctx.variables.set("session", "seen", "yes");
+          ctx.diagnostics.push({ level: "warning", message: "The mood is a guess." });
+          return ctx.options.word;
+        },
       });
     };`,
   );
@@ -131,6 +135,7 @@ test("another Pi package's macro and slot are rendered in its Pi, and in no othe
   const expected = `calm\n\nPI=${pi.child.pid} yes`;
 
   expect((await pi.ask("Hello")).system).toBe(expected);
+  expect(pi.notices).toContain("The mood is a guess.");
   expect(await pi.command("/preset preview")).toContain(`PI=${pi.child.pid}`);
   await pi.call("new_session");
   expect((await pi.ask("Again")).system).toBe(expected);

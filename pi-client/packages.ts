@@ -42,9 +42,12 @@ export function packageRegistrations(): Registrations {
 }
 
 export async function renderForDaemon({ snapshot, name, call }: PackageRender): Promise<ReturnType<PiCalls["render"]>> {
+  const { variables } = snapshot.runtime;
+  if (call.kind === "macro") {
+    const context = macroContext(snapshot, name, call.rawArgs, (index) => call.args[index] ?? "");
+    return { value: await macros.get(name)?.render(context), variables };
+  }
   const slot = slots.get(name);
-  const value: unknown = await (call.kind === "macro"
-    ? macros.get(name)?.render(macroContext(snapshot, name, call.rawArgs, (index) => call.args[index] ?? ""))
-    : slot?.render(slotContext(snapshot, slot, call.item)));
-  return { value, variables: snapshot.runtime.variables };
+  const context = slotContext(snapshot, slot ?? { name }, call.item);
+  return { value: await slot?.render(context), variables, diagnostics: context.diagnostics };
 }

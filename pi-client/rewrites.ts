@@ -1,6 +1,7 @@
 import type { SessionBeforeCompactEvent, SessionBeforeTreeEvent, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { errorText } from "../shared/errors.ts";
 import type { ActiveStack } from "../shared/pi-protocol.ts";
+import { addCounts } from "../shared/plan.ts";
 import type { Message } from "./host.ts";
 import { outline, patched } from "./outline.ts";
 import type { Session } from "./session.ts";
@@ -8,14 +9,17 @@ import type { Session } from "./session.ts";
 type Rewrite = (messages: Message[]) => Promise<Message[]>;
 
 function rewriter(
-  { link }: Session,
+  { link, turns }: Session,
   stack: ActiveStack,
   purpose: "finalize" | "redact",
   signal?: AbortSignal,
 ): Rewrite {
   return async (originals) => {
     const messages = originals.map(outline);
-    const patches = await link.call((api) => api.pi.rewrite.mutate({ stack, purpose, messages }), { signal });
+    const { patches, ruleCounts } = await link.call((api) => api.pi.rewrite.mutate({ stack, purpose, messages }), {
+      signal,
+    });
+    if (purpose === "finalize") addCounts(turns.finalizeCounts, ruleCounts);
     const byIndex = new Map(patches.map((patch) => [patch.index, patch]));
     return originals.map((message, index) => {
       const patch = byIndex.get(index);

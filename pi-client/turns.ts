@@ -30,6 +30,7 @@ export class Turns {
   prompt?: PiPrompt;
   requestId?: string;
   lastReport?: { diagnostics: Diagnostic[]; ruleCounts: RuleCount[] };
+  readonly finalizeCounts = new Map<string, RuleCount>();
   private turn?: Turn;
 
   constructor(private readonly session: Session) {}
@@ -43,6 +44,7 @@ export class Turns {
     const { host, tools, selection } = this.session;
     const prompt = (this.prompt = PiPrompt.ofRun(host, tools, event));
     this.isRunning = true;
+    this.finalizeCounts.clear();
     const { resolving } = (this.turn = this.newTurn());
     try {
       const stack = await (selection.isKnown ? withDeadline(resolving, PATIENCE_MS, "") : resolving);

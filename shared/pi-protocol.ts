@@ -3,7 +3,7 @@ import type { HistoryMessage } from "./conversation.ts";
 import type { Diagnostic } from "./diagnostics.ts";
 import type { Facts } from "./facts.ts";
 import type { Variables } from "./json.ts";
-import type { ItemSnapshot, RuntimeSnapshot } from "./module-api.ts";
+import type { ItemSnapshot, RuntimeSnapshot, SlotContext } from "./module-api.ts";
 import type { Patch, Plan, RenderedTurn } from "./plan.ts";
 import type { Policy } from "./policy.ts";
 import type { RenderSnapshot } from "./render-context.ts";
@@ -84,7 +84,11 @@ export interface PiCalls {
   activate(input: { selector: string }): void;
   variables(input: { set?: Variables; clear?: string[] }): Variables;
   snapshot(input: { tools?: Policy; skills?: Policy; afresh: boolean }): { sync: Sync; variables: Variables };
-  render(input: PackageRender): { value: unknown; variables: RuntimeSnapshot["variables"] };
+  render(input: PackageRender): {
+    value: unknown;
+    variables: RuntimeSnapshot["variables"];
+    diagnostics?: SlotContext["diagnostics"];
+  };
   armPayload(input: { armed: boolean }): void;
 }
 

@@ -68,3 +68,11 @@ export interface RenderedTurn {
   rules?: (Partial<Rule> & Pick<Rule, "id">)[];
   findings: Finding[];
 }
+
+/** Adds to the totals of each rule. */
+export function addCounts(totals: Map<string, RuleCount>, counts: RuleCount[]): void {
+  for (const count of counts) {
+    const { matches = 0, changed = 0 } = totals.get(count.ruleId) ?? {};
+    totals.set(count.ruleId, { ...count, matches: count.matches + matches, changed: count.changed + changed });
+  }
+}

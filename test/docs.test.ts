@@ -67,7 +67,7 @@ describe.each(PAGES)("%s", (page) => {
 
   test("links only to files and headings that exist", () => {
     const text = prose(page).replace(/`[^`\n]*`/g, "");
-    const links = text.match(/(?<=\]\()(?!\w+:)[^)\s]+/g) ?? [];
+    const links = text.match(/(?<=\]\(|\b(?:src|href)=")(?!\w+:)[^)"\s]+/g) ?? [];
     const dangling = links.filter((link) => {
       const [file, anchor] = decodeURI(link).split("#");
       const target = file ? join(dirname(page), file) : page;

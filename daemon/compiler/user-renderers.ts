@@ -1,5 +1,5 @@
 import { errorText, ForgeError } from "../../shared/errors.ts";
-import type { MacroDefinition, MacroInfo, SlotDefinition, SlotInfo } from "../../shared/module-api.ts";
+import type { MacroDefinition, MacroInfo, SlotContext, SlotDefinition, SlotInfo } from "../../shared/module-api.ts";
 import type { PackageRender, PiCalls } from "../../shared/pi-protocol.ts";
 import { macroContext, slotContext } from "../../shared/render-context.ts";
 import { deepFreeze } from "./environment.ts";
@@ -15,6 +15,12 @@ function plainData(value: unknown): unknown {
   if (typeof value === "string") return value;
   const json = JSON.stringify(value) as string | undefined;
   return json && deepFreeze(JSON.parse(json));
+}
+
+function passOn(diagnostics: SlotContext["diagnostics"], scope: Scope): void {
+  for (const { level, message } of diagnostics) {
+    scope.report(level === "error" ? "error" : "warning", "slot-report", String(message));
+  }
 }
 
 export function moduleMacro(definition: MacroDefinition): Macro {
@@ -34,9 +40,7 @@ export function moduleSlot(definition: SlotDefinition): Slot {
     *render(item, scope) {
       const context = slotContext(yield* scope.snapshotFor(definition), definition, item);
       const value = yield* waitFor(definition.render(context));
-      for (const { level, message } of context.diagnostics) {
-        scope.report(level === "error" ? "error" : "warning", "slot-report", String(message));
-      }
+      passOn(context.diagnostics, scope);
       return value;
     },
   };
@@ -60,8 +64,9 @@ export function packageSlot(info: SlotInfo, renderInPi: RenderInPi): Slot {
 
 function* renderRemotely(info: MacroInfo, call: PackageRender["call"], scope: Scope, ask: RenderInPi): Work<unknown> {
   const snapshot = yield* scope.snapshotFor(info);
-  const { value, variables } = yield* waitFor(ask({ snapshot, name: info.name, call }));
+  const { value, variables, diagnostics = [] } = yield* waitFor(ask({ snapshot, name: info.name, call }));
   scope.replaceVariables(variables);
+  passOn(diagnostics, scope);
   return value;
 }
 

@@ -5,7 +5,7 @@ import type { Finding } from "../../shared/diagnostics.ts";
 import type { Facts } from "../../shared/facts.ts";
 import type { Variables } from "../../shared/json.ts";
 import type { PackageRender, PlanAnswer, PlanRequest, Sync } from "../../shared/pi-protocol.ts";
-import type { Patch } from "../../shared/plan.ts";
+import type { Patch, RuleCount } from "../../shared/plan.ts";
 import type { Preview } from "../../shared/preview.ts";
 import type { Rule, Stack } from "../../shared/stack-schema.ts";
 import { viewsOf } from "../compiler/history.ts";
@@ -139,12 +139,18 @@ export class Jobs {
   }
 
   /** Runs the rules that act outside a request's layout: on a finished message, or on what a summary is made from. */
-  rewrite(stack: Stack, purpose: "finalize" | "redact", messages: HistoryMessage[]): Patch[] {
+  rewrite(
+    stack: Stack,
+    purpose: "finalize" | "redact",
+    messages: HistoryMessage[],
+  ): { patches: Patch[]; ruleCounts: RuleCount[] } {
     const views = viewsOf(messages);
-    new RuleRunner().run(purpose === "finalize" ? finalizeRules(stack) : redactionRules(stack), { messages: views });
-    return views
+    const runner = new RuleRunner();
+    runner.run(purpose === "finalize" ? finalizeRules(stack) : redactionRules(stack), { messages: views });
+    const patches = views
       .filter((view) => view.parts !== view.original.parts)
       .map(({ index, parts, rules }) => ({ index, parts, rules }));
+    return { patches, ruleCounts: runner.counts() };
   }
 
   tryRule(rule: Rule, subject: string | Snapshot): BenchResult[] {

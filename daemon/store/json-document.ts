@@ -107,11 +107,15 @@ export class JsonDocument {
     if (!this.text.trim()) return "The file is empty.";
     const found = this.text.slice(offset, offset + length);
     if (found.includes("\0")) return "The file is not UTF-8 text. Save it again with the encoding UTF-8.";
+    if (found.startsWith("```")) return "This is a Markdown code fence. Remove it, and the one that closes it.";
     const shown = quote(found).replace(
       /[^\S ]|\p{Cf}/gu,
       (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
     );
-    return SYNTAX_MESSAGES[code] ?? `${shown} is not JSON. Use straight double quotes and plain spaces.`;
+    const remedy = /^[\w-]+$/.test(found)
+      ? "Write a number, true, false, or text in double quotes."
+      : "Use straight double quotes and plain spaces.";
+    return SYNTAX_MESSAGES[code] ?? `${shown} is not JSON. ${remedy}`;
   }
 
   private fail(code: string, message: string, offset: number): void {

@@ -1,5 +1,6 @@
 import { countLevel, formatDiagnostic, summarizeDiagnostics } from "../../shared/diagnostics.ts";
 import { ForgeError } from "../../shared/errors.ts";
+import type { RuleCount } from "../../shared/plan.ts";
 import { previewText } from "../../shared/preview-text.ts";
 import { requestsText } from "../../shared/requests.ts";
 import { stacksText, validationText } from "../../shared/stack-text.ts";
@@ -17,6 +18,10 @@ export function noStacks({ trust }: Session): string {
 
 function titled(title: string, lines: string[]): string[] {
   return lines.length ? [`${title}:`, ...lines.map((line) => `  ${line}`)] : [];
+}
+
+function countText({ ruleId, matches, changed }: RuleCount): string {
+  return `${ruleId}: matched ${countOf(matches, "time")}, changed ${countOf(changed, "text")}`;
 }
 
 /** The commands that only look. */
@@ -77,7 +82,7 @@ export const INSPECT_COMMANDS: Subcommands = {
   },
   diagnostics: {
     description: "Show the last request's problems and rule matches, and the modules",
-    async run({ link, selection, turns: { lastReport } }) {
+    async run({ link, selection, turns: { lastReport, finalizeCounts } }) {
       const modules = await link.call((api) => api.catalog.query());
       const { stack } = selection;
       const { diagnostics } =
@@ -88,14 +93,11 @@ export const INSPECT_COMMANDS: Subcommands = {
         formatDiagnostic,
       );
       if (stack?.stale) problems.unshift(stack.stale);
-      const counts = lastReport?.ruleCounts.map(
-        ({ ruleId, matches, changed }) =>
-          `${ruleId}: matched ${countOf(matches, "time")}, changed ${countOf(changed, "text")}`,
-      );
       return [
         stack ? `Active stack: ${stack.id}` : "No stack is active.",
         ...(problems.length ? titled("Problems", [...new Set(problems)]) : ["No problems."]),
-        ...titled("Regex rules in the last request", counts ?? []),
+        ...titled("Regex rules in the last request", lastReport?.ruleCounts.map(countText) ?? []),
+        ...titled("Finalize rules in the last run", [...finalizeCounts.values()].map(countText)),
         ...titled(
           "Modules",
           modules.files.map(({ file, loaded }) => `${file} (${loaded ? "loaded" : "failed"})`),

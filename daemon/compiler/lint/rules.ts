@@ -14,6 +14,15 @@ function patternProblem({ pattern, flags, macros = "replace" }: Rule): [field: s
   return fault ? ["pattern", `is not a valid regular expression: ${fault}.`] : undefined;
 }
 
+/** A pattern that compiles, and will never match what its author had in mind. */
+function patternSlip(pattern: string): string | undefined {
+  if (pattern.includes("\b"))
+    return String.raw`holds a backspace, which is what JSON makes of \b. Write \\b for a word boundary.`;
+  if (/^\/.+\/(?=[imsu]*g)[gimsu]{1,5}$/s.test(pattern))
+    return 'is searched for with its slashes. Remove them, and put the letters after the last one in "flags".';
+  return undefined;
+}
+
 export function checkRule(rule: Rule, base: JsonPath, schemaVersion: Stack["schemaVersion"]): Finding[] {
   const findings: Finding[] = [];
   const report = (level: Level, code: string, field: string, message: string): void => {
@@ -21,6 +30,8 @@ export function checkRule(rule: Rule, base: JsonPath, schemaVersion: Stack["sche
   };
   const problem = patternProblem(rule);
   if (problem) report("error", "invalid-regex", ...problem);
+  const slip = patternSlip(rule.pattern);
+  if (slip) report("warning", "pattern-slip", "pattern", slip);
   if ((rule.minDepth ?? 0) > (rule.maxDepth ?? Infinity)) {
     report("error", "invalid-depth", "maxDepth", "is below minDepth, so no message can match. Swap the two.");
   }

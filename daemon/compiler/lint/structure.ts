@@ -48,7 +48,12 @@ function checkValues(stack: Stack, report: Report): void {
   const [own, other] =
     stack.schemaVersion === 2 ? (["parameters", "variables"] as const) : (["variables", "parameters"] as const);
   if (stack[other])
-    report("warning", "wrong-schema-field", [other], `is ignored in schema ${stack.schemaVersion}. Use ${own}.`);
+    report(
+      "warning",
+      "wrong-schema-field",
+      [other],
+      `is ignored in schema ${stack.schemaVersion}. Use ${own}, or set schemaVersion to ${stack.schemaVersion === 2 ? 1 : 2}.`,
+    );
   if (stack.capabilities !== undefined) report("warning", "no-effect", ["capabilities"], "is kept, but has no effect.");
 }
 

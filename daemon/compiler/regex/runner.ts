@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { type Part, sizeOf } from "../../../shared/conversation.ts";
 import { LIMITS } from "../../../shared/limits.ts";
-import { joinPieces, type Piece, type RuleCount } from "../../../shared/plan.ts";
+import { addCounts, joinPieces, type Piece, type RuleCount } from "../../../shared/plan.ts";
 import type { Rule } from "../../../shared/stack-schema.ts";
 import { applyEdits, editPieces, Replacer, tooMuchText } from "./replacer.ts";
 import { selectMessages, targets } from "./selection.ts";
@@ -111,8 +111,7 @@ export class RuleRunner {
       for (const change of pass.changes) change();
     });
     for (const { count, growth } of passes.values()) {
-      const { matches = 0, changed = 0 } = this.totals.get(count.ruleId) ?? {};
-      this.totals.set(count.ruleId, { ...count, matches: count.matches + matches, changed: count.changed + changed });
+      addCounts(this.totals, [count]);
       this.growth += growth;
     }
   }

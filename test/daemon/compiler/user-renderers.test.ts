@@ -47,6 +47,7 @@ describe("a module's macro", () => {
     const { text, diagnostics } = await render("{{outer::{{slow}}}}", {}, situation);
     expect(text).toBe("{{slow}}");
     expect(diagnostics[0]?.message).toContain("it is async");
+    expect((await render("{{setvar::x::{{slow}}}}{{outer::{{x}}}}", {}, situation)).text).toBe("1");
   });
 
   test.each([

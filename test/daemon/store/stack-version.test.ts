@@ -32,7 +32,7 @@ describe("a file", () => {
   });
 
   test("may be 16 MB, and no more", ({ scratch }) => {
-    const sized = (bytes: number) => TEXT.replace("café", "a").padEnd(bytes);
+    const sized = (bytes: number) => `{"id":"a","items":[],"name":"`.padEnd(bytes - 2, "x") + '"}';
     expect(StackVersion.read(scratch.write("a.json", sized(LIMITS.fileBytes))).diagnostics).toEqual([]);
     const tooLarge = sized(LIMITS.fileBytes + 1);
     expect(() => StackVersion.read(scratch.write("a.json", tooLarge)).require()).toThrow("limit of 16 MB");
@@ -55,6 +55,8 @@ test.each([
   ['{"id": "a", "items": []', "test.json:1:24: A closing } is missing."],
   ['{"id": "C:\\dir"}', "test.json:1:8: This text has a backslash that JSON does not know"],
   ["{“id”: 1}", 'test.json:1:2: "“id”" is not JSON. Use straight double quotes and plain spaces.'],
+  ["```json\n{}\n```", "test.json:1:1: This is a Markdown code fence. Remove it"],
+  ['{"autoActivate": True}', '"True" is not JSON. Write a number, true, false, or text in double quotes.'],
   ["[]", 'test.json:1:1: A stack is an object with "id" and "items".'],
   ['{"prompts": []}', "Convert it with /preset import-silly."],
   ['{"id": "a"}', "test.json:1:1 items: is missing. Add a list in [ ]."],

@@ -58,6 +58,8 @@ test.each([
 test.each([
   [{ pattern: "(" }, "error invalid-regex pattern"],
   [{ pattern: "(", enabled: false }, "error invalid-regex pattern"],
+  [{ pattern: "\bsk-" }, "warning pattern-slip pattern"],
+  [{ pattern: "/sk-.+/gi" }, "warning pattern-slip pattern"],
   [{ flags: "y" }, "error invalid-regex flags"],
   [{ flags: "gg" }, "error invalid-regex flags"],
   [{ stage: undefined }, "error invalid-value stage"],
@@ -91,6 +93,7 @@ test.each([
   { items: [{ ...block("a", "{{oops}}", "user"), enabled: false }, block("b", "")] },
   { items: [history(), block("a", "{{time}} {{lastUserMessage}}", "user")] },
   { items: [slot("pi-section", { name: "mcp_servers" }), slot("tools", { note: "mine" })] },
+  { regex: { rules: [rule("\\bsk-", ""), rule("/home/", ""), rule("/src/ui", "")] } },
   { regex: { rules: [rule("a", "", { roles: ["bashExecution"], frequency: "request" })] } },
 ])("the stack %j has nothing to report", (stack) => {
   expect(validate(stack)).toEqual([]);
