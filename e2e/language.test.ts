@@ -195,3 +195,18 @@ test("the tool policy covers calls from a codemode script", async ({ project }) 
   expect(followUp?.messages.at(-1)?.text).toContain("does not permit the tool mcp__shelf__wipe");
   expect(["keep", "wipe"].filter((name) => existsSync(project.path(name)))).toEqual(["keep"]);
 });
+
+test("tools.initial sets the tools at the start, and others may join within the policy", async ({ project }) => {
+  const loader = project.write(
+    "~/loader.js",
+    `export default (pi) => pi.registerCommand("load", {
+      handler: (names) => pi.setActiveTools([...pi.getActiveTools(), ...names.split(" ")]),
+    });`,
+  );
+  project.writeStack(saying("default", "Work.", { tools: { deny: ["bash"], initial: ["ls"] } }));
+  const pi = project.startPi({ args: ["-e", loader] });
+
+  expect((await pi.ask("Hello")).tools).toEqual(["ls"]);
+  await pi.command("/load grep bash");
+  expect((await pi.ask("Again")).tools).toEqual(["ls", "grep"]);
+});

@@ -3,7 +3,7 @@ import { distance } from "fastest-levenshtein";
 const LONGEST_NAME = 64;
 
 /** The known name that `name` is most likely a slip for. */
-export function nearest(name: string, known: Iterable<string>): string | undefined {
+function nearest(name: string, known: Iterable<string>): string | undefined {
   if (name.length > LONGEST_NAME) return undefined;
   const typed = name.toLowerCase();
   const letters = (word: string): string => [...word].sort().join("");

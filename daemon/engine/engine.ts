@@ -79,7 +79,7 @@ export class Engine {
       if (this.running?.jobs === jobs) this.running = undefined;
       worker.removeAllListeners("exit");
       void worker.terminate();
-      jobs.$rejectPendingCalls(({ reject }) => reject(error));
+      void jobs.$rejectPendingCalls(({ reject }) => reject(error));
     };
     const endFor = (module: number, reason: string): void => {
       const file = files.get(module);

@@ -44,7 +44,7 @@ function unwrap(schema: z.core.$ZodType): z.core.$ZodType {
 
 function shapeOf(schema: z.core.$ZodType): Shape {
   const inner = unwrap(schema);
-  return inner instanceof z.ZodObject ? (inner.shape as Shape) : {};
+  return inner instanceof z.ZodObject ? inner.shape : {};
 }
 
 /** The fields of `owner` in which `key` would have an effect. */

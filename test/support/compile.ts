@@ -19,7 +19,7 @@ export interface Situation {
   random?: () => number;
 }
 
-export const NOW = Date.UTC(2031, 2, 4, 23, 6, 7);
+const NOW = Date.UTC(2031, 2, 4, 23, 6, 7);
 
 function line({ role, text, toolCalls, images }: PreviewMessage): string {
   const parts = [text, ...toolCalls.map((name) => `[calls ${name}]`), "[image]".repeat(images)];

@@ -1,5 +1,6 @@
 import { didYouMean } from "../../../shared/suggest.ts";
-import { quote } from "../../../shared/text.ts";
+import { listOf, quote } from "../../../shared/text.ts";
+import { RUNTIME_PATHS } from "../environment.ts";
 import { TemplateError, visitExpressions } from "./ast.ts";
 import { VALUE_MACROS } from "./macros.ts";
 import { isKnownPath, isVolatilePath, pathNames, resolvePath } from "./paths.ts";
@@ -11,6 +12,12 @@ function candidates(name: string): string[] {
   if (name.includes(".")) return [name];
   const runtimeKey = VALUE_MACROS.get(name);
   return [`parameters.${name}`, runtimeKey ? `runtime.${runtimeKey}` : `extensions.${name}`];
+}
+
+function remedyFor(name: string): string {
+  if (name.startsWith("extensions.")) return " Load the module that registers it.";
+  if (name.startsWith("runtime.")) return ` Under runtime, use ${listOf(Object.keys(RUNTIME_PATHS))}.`;
+  return " Add it to parameters, or keep it as text between {% raw %} and {% endraw %}.";
 }
 
 /** Strict templates: an expression without a value is an error that costs its block. */
@@ -49,11 +56,10 @@ export const schema2: Syntax = {
       if (isTested(name) && !hint) return undefined;
       if (isTested(name))
         return { level: "warning", code: "unknown-path", message: `${quote(name)} has no value.${hint}`, span };
-      const remedy = hint || " Add it to parameters, or keep it as text between {% raw %} and {% endraw %}.";
       return {
         level: "error",
         code: "unknown-path",
-        message: `${quote(name)} has no value, so the block is left out.${remedy}`,
+        message: `${quote(name)} has no value, so the block is left out.${hint || remedyFor(name)}`,
         span,
       };
     };

@@ -45,6 +45,8 @@ test.each(Object.keys(FALSY))("the parameter %s counts as false", async (name) =
 
 test.each([
   ["{{ parameters.chra }}", 'Did you mean "parameters.char"?'],
+  ["{{ extensions.branch }}", "Load the module that registers it."],
+  ["{{ runtime.hostname }}", "Under runtime, use cwd, date"],
   ["{{ parameters.constructor }}", "has no value"],
   ["{{ parameters.char.length }}", "has no value"],
   ['{% if parameters.absent == "x" %}{% endif %}', "has no value"],
