@@ -1,10 +1,10 @@
 import { LRUCache } from "lru-cache";
-import { type Part, sizeOf } from "../../../shared/conversation.ts";
+import type { Part } from "../../../shared/conversation.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { addCounts, joinPieces, type Piece, type RuleCount } from "../../../shared/plan.ts";
 import type { Rule } from "../../../shared/stack-schema.ts";
-import { applyEdits, editPieces, Replacer, tooMuchText } from "./replacer.ts";
-import { selectMessages, targets } from "./selection.ts";
+import { editPieces, Replacer, tooMuchText } from "./replacer.ts";
+import { reachOf, targets } from "./selection.ts";
 import { runWithinLimit } from "./time-limit.ts";
 
 interface Authored {
@@ -18,77 +18,53 @@ interface Stored {
 
 export type RuleTarget = { role: string } & (Authored | Stored);
 
-type TextPart = Extract<Part, { type: "text" }>;
-
-/** A rule, with what it made of each text that it has seen. Null means no match. */
-interface CompiledRule {
-  replacer: Replacer;
-  results: WeakMap<Part, { part: TextPart; matches: number } | null>;
+interface Tally {
+  /** The rules that matched. */
+  hits: RuleCount[];
+  growth: number;
 }
 
-// Keyed by what decides a rule's result, so that results outlive an edit elsewhere in the stack.
-const compiledRules = new LRUCache<string, CompiledRule>({ max: 1000 });
-
-function compile(rule: Rule): CompiledRule {
-  const key = JSON.stringify([rule.id, rule.pattern, rule.flags, rule.replace, rule.trimStrings, rule.maxChars]);
-  const compiled = compiledRules.get(key) ?? { replacer: new Replacer(rule), results: new WeakMap() };
-  compiledRules.set(key, compiled);
-  return compiled;
+/** What the rules have made of one text so far. */
+interface Outcome extends Tally {
+  pieces: Piece[];
+  lastMatched?: Rule;
 }
 
-/** One rule's pass. Its changes wait until it is through, because the time limit may make it start again. */
-class Pass {
-  readonly count: RuleCount;
-  readonly changes: (() => void)[] = [];
-  growth = 0;
-  private readonly compiled: CompiledRule;
+/** One text on its way through the rules that reach it. */
+interface Job {
+  reach: Rule[];
+  outcome: Outcome;
+  finish(outcome: Outcome): void;
+}
 
-  constructor(private readonly rule: Rule) {
-    this.compiled = compile(rule);
-    this.count = { ruleId: rule.id, matches: 0, changed: 0 };
-  }
+/** What one list of rules made of each part of a history that it has seen. */
+type Results = WeakMap<Part, Tally & { part: Part }>;
 
-  authored(target: Authored): void {
-    const text = joinPieces(target.pieces);
-    const edits = this.compiled.replacer.edits(text);
-    if (!edits.length) return;
-    const pieces = editPieces(target.pieces, edits, this.rule.id);
-    const edited = joinPieces(pieces);
-    this.record(edits.length, edited !== text, edited.length - text.length);
-    this.changes.push(() => (target.pieces = pieces));
-  }
+// Keyed by the rules alone, so that results outlive an edit elsewhere in the stack.
+const resultsByRules = new LRUCache<string, Results>({ max: 256, memoMethod: (): Results => new WeakMap() });
 
-  stored(target: Stored): void {
-    let parts = target.parts;
-    for (const [index, part] of target.parts.entries()) {
-      const result = part?.type === "text" ? this.resultFor(part) : null;
-      if (!result) continue;
-      this.record(result.matches, result.part !== part, result.part.chars - sizeOf([part]));
-      if (result.part !== part) parts = parts.with(index, result.part);
-    }
-    if (parts === target.parts) return;
-    const rules = [...target.rules, this.rule.id];
-    this.changes.push(() => Object.assign(target, { parts, rules }));
-  }
+function newJob(reach: Rule[], pieces: Piece[], finish: Job["finish"]): Job {
+  return { reach, finish, outcome: { pieces, hits: [], growth: 0 } };
+}
 
-  private resultFor(part: TextPart): { part: TextPart; matches: number } | null {
-    const { replacer, results } = this.compiled;
-    const known = results.get(part);
-    if (known !== undefined) return known;
-    const original = part.text ?? "";
-    const edits = replacer.edits(original);
-    const text = applyEdits(original, edits);
-    const edited: TextPart = text === original ? part : { type: "text", chars: text.length, text };
-    const result = edits.length ? { part: edited, matches: edits.length } : null;
-    results.set(part, result);
-    return result;
-  }
+function partJob(reach: Rule[], part: Extract<Part, { type: "text" }>, results: Results): Job {
+  return newJob(reach, [{ text: part.text ?? "" }], ({ pieces, hits, growth }) => {
+    const text = joinPieces(pieces);
+    const isChanged = hits.some((hit) => hit.changed);
+    results.set(part, { part: isChanged ? { type: "text", chars: text.length, text } : part, hits, growth });
+  });
+}
 
-  private record(matches: number, changed: boolean, growth: number): void {
-    this.count.matches += matches;
-    this.count.changed += Number(changed);
-    if ((this.growth += growth) > LIMITS.outputChars) throw tooMuchText(this.rule);
-  }
+function advance(outcome: Outcome, rule: Rule, replacer: Replacer): Outcome {
+  // The time limit can strike between any two statements, and the rule is then run again.
+  if (outcome.lastMatched === rule) return outcome;
+  const text = joinPieces(outcome.pieces);
+  const edits = replacer.edits(text);
+  if (!edits.length) return outcome;
+  const pieces = editPieces(outcome.pieces, edits, rule.id);
+  const edited = joinPieces(pieces);
+  const hits = [...outcome.hits, { ruleId: rule.id, matches: edits.length, changed: Number(edited !== text) }];
+  return { pieces, hits, lastMatched: rule, growth: outcome.growth + edited.length - text.length };
 }
 
 /** Applies rules to the parts of one request, and adds up what each of them did. */
@@ -98,35 +74,69 @@ export class RuleRunner {
 
   run(rules: Rule[], { system, messages }: { system?: Authored; messages: RuleTarget[] }): void {
     if (!rules.length || !(system ?? messages.length)) return;
-    const size = (target: Authored | Stored): number =>
-      "pieces" in target ? joinPieces(target.pieces).length : sizeOf(target.parts);
-    const chars = messages.reduce((sum, message) => sum + size(message), system ? size(system) : 0);
-    // The limit can strike between any two statements, so a pass that is through is only ever committed again.
-    const passes = new Map<Rule, Pass>();
-    runWithinLimit(rules, chars, (rule) => {
-      const pass = passes.get(rule) ?? this.pass(rule, system, messages);
-      passes.set(rule, pass);
-      if ([...passes.values()].reduce((sum, { growth }) => sum + growth, this.growth) > LIMITS.outputChars)
-        throw tooMuchText(rule);
-      for (const change of pass.changes) change();
-    });
-    for (const { count, growth } of passes.values()) {
-      addCounts(this.totals, [count]);
-      this.growth += growth;
+    addCounts(
+      this.totals,
+      rules.map(({ id }) => ({ ruleId: id, matches: 0, changed: 0 })),
+    );
+    const reachAt = reachOf(rules, messages, (reach) => ({
+      reach,
+      results: resultsByRules.memo(JSON.stringify(reach)),
+    }));
+
+    const jobs: Job[] = [];
+    const onSystem = rules.filter((rule) => targets(rule, "system"));
+    if (system) jobs.push(this.authoredJob(onSystem, system));
+    for (const message of messages) {
+      const { reach, results } = reachAt(message);
+      if ("pieces" in message) jobs.push(this.authoredJob(reach, message));
+      else
+        for (const part of message.parts)
+          if (part?.type === "text" && !results.has(part)) jobs.push(partJob(reach, part, results));
     }
+    if (jobs.length) this.work(rules, jobs);
+    for (const message of messages) if ("parts" in message) this.applyResults(message, reachAt(message).results);
   }
 
   counts(): RuleCount[] {
     return [...this.totals.values()];
   }
 
-  private pass(rule: Rule, system: Authored | undefined, messages: RuleTarget[]): Pass {
-    const pass = new Pass(rule);
-    if (system && targets(rule, "system")) pass.authored(system);
-    for (const message of targets(rule, "messages") ? selectMessages(rule, messages) : []) {
-      if ("pieces" in message) pass.authored(message);
-      else pass.stored(message);
-    }
-    return pass;
+  private authoredJob(reach: Rule[], target: Authored): Job {
+    return newJob(reach, target.pieces, (outcome) => {
+      target.pieces = outcome.pieces;
+      this.count(outcome);
+    });
+  }
+
+  /** Rule by rule, so that the one that passes a limit can be named. */
+  private work(rules: Rule[], jobs: Job[]): void {
+    const chars = jobs.reduce((sum, { outcome }) => sum + joinPieces(outcome.pieces).length, 0);
+    runWithinLimit(rules, chars, (rule) => {
+      const replacer = new Replacer(rule);
+      let growth = jobs.reduce((sum, { outcome }) => sum + outcome.growth, this.growth);
+      for (const job of jobs.filter(({ reach }) => reach.includes(rule))) {
+        const outcome = advance(job.outcome, rule, replacer);
+        if ((growth += outcome.growth - job.outcome.growth) > LIMITS.outputChars) throw tooMuchText(rule);
+        job.outcome = outcome;
+      }
+    });
+    for (const job of jobs) job.finish(job.outcome);
+  }
+
+  private applyResults(message: Stored, results: Results): void {
+    message.parts.forEach((part, index) => {
+      const result = part && results.get(part);
+      if (!result?.hits.length) return;
+      this.count(result);
+      if (result.part === part) return;
+      const added = result.hits.filter(({ ruleId, changed }) => changed && !message.rules.includes(ruleId));
+      message.parts = message.parts.with(index, result.part);
+      message.rules = message.rules.concat(added.map(({ ruleId }) => ruleId));
+    });
+  }
+
+  private count({ hits, growth }: Tally): void {
+    this.growth += growth;
+    addCounts(this.totals, hits);
   }
 }

@@ -48,9 +48,33 @@ export function canReach({ effect, frequency }: Rule, role: string): boolean {
   return frequency === "request" || !(isSummary({ role }) || role === "bashExecution");
 }
 
+function takesRole(rule: Rule, role: string): boolean {
+  return canReach(rule, role) && (rule.roles?.includes(role) ?? true);
+}
+
 /** The messages that a rule runs on. Depth counts back over messages of every role. */
 export function selectMessages<Message extends { role: string }>(rule: Rule, messages: Message[]): Message[] {
-  const { minDepth = 0, maxDepth = Infinity, maxMessages = Infinity, roles } = rule;
+  const { minDepth = 0, maxDepth = Infinity, maxMessages = Infinity } = rule;
   const inDepth = messages.slice(Math.max(messages.length - 1 - maxDepth, 0), Math.max(messages.length - minDepth, 0));
-  return inDepth.filter(({ role }) => canReach(rule, role) && (!roles || roles.includes(role))).slice(-maxMessages);
+  return inDepth.filter(({ role }) => takesRole(rule, role)).slice(-maxMessages);
+}
+
+/** Finds the rules that run on a message. Messages with the same rules share what `describe` makes of them. */
+export function reachOf<Message extends { role: string }, Reach>(
+  rules: Rule[],
+  messages: Message[],
+  describe: (reach: Rule[]) => Reach,
+): (message: Message) => Reach {
+  const onMessages = rules.filter((rule) => targets(rule, "messages"));
+  const windowed = onMessages.filter((rule) => (rule.minDepth ?? rule.maxDepth ?? rule.maxMessages) !== undefined);
+  const windows = windowed.map((rule) => new Set(selectMessages(rule, messages)));
+  const runsOn = (message: Message, rule: Rule): boolean =>
+    windows[windowed.indexOf(rule)]?.has(message) ?? takesRole(rule, message.role);
+  const known = new Map<string, Reach>();
+  return (message) => {
+    const key = windows.reduce((start, window) => start + Number(window.has(message)), message.role);
+    let reach = known.get(key);
+    if (!reach) known.set(key, (reach = describe(onMessages.filter((rule) => runsOn(message, rule)))));
+    return reach;
+  };
 }

@@ -122,6 +122,14 @@ describe("outside a request", () => {
 });
 
 describe("the cache", () => {
+  test("keeps apart two copies of a message that different rules reach", async () => {
+    const histories = ["one", "two"].map((id) => ({ kind: "slot", id, slot: "chat-history" }));
+    const rules = [{ ...rule("x", "y"), stage: "compiled", maxDepth: 0 }];
+    const stack = { items: histories, context: { allowDuplicateChatHistory: true }, regex: { rules } };
+    const { messages } = await compile(stack, { conversation: [user("x")] });
+    expect(messages).toEqual(["user: x", "user: y"]);
+  });
+
   test("spares a rule every message that it has seen", async () => {
     const stack = { regex: { rules: [rule("x", "y"), rule("y", "z")] } };
     await compile(stack, { conversation: CONVERSATION });
@@ -156,7 +164,7 @@ describe("the cache", () => {
         conversation.push(user(text));
         const stack = { regex: { rules: current } };
         const cached = await compile(stack, { conversation });
-        // Results are kept by rule id and by part, so new ones of both find nothing.
+        // Results are kept by rules and by part, so new ones of both find nothing.
         const renamed = { regex: { rules: current.map((each) => ({ ...each, id: crypto.randomUUID() })) } };
         const cold = await compile(renamed, { conversation: structuredClone(conversation) });
         expect(cached.messages).toEqual(cold.messages);
