@@ -32,7 +32,8 @@ function bundle(name: string, entry: string, sibling?: string): UserConfig {
 }
 
 export default defineConfig([
-  bundle("index", "pi-client/index.ts", "./extension.ts"),
+  // Pi lists an extension by the name of its file.
+  bundle("pi-forge", "pi-client/index.ts", "./extension.ts"),
   bundle("extension", "pi-client/extension.ts"),
   bundle("daemon", "daemon/main.ts"),
   bundle("worker", "daemon/engine/worker.ts"),

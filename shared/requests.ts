@@ -63,15 +63,7 @@ export interface RequestChange {
 
 export function requestsText(requests: LoggedRequest[]): string {
   if (!requests.length) return "No requests are logged yet. The log is kept in the daemon's memory.";
-  const header = [
-    "time",
-    "Pi",
-    "kind",
-    "stack",
-    "tokens (estimate)",
-    "shared prefix (estimate)",
-    "cache read (provider)",
-  ];
+  const header = ["time", "Pi", "kind", "stack", "tokens (est.)", "shared (est.)", "cache read (provider)"];
   const rows = requests.map(({ at, sessionId, kind, stack, tokens, cache, usage }) => [
     new Date(at).toTimeString().slice(0, 8),
     sessionId.slice(-8),

@@ -11,7 +11,7 @@ interface ListedStack {
   warnings: number;
 }
 
-export function healthOf({ errors, warnings }: Pick<ListedStack, "errors" | "warnings">): string {
+function healthOf({ errors, warnings }: Pick<ListedStack, "errors" | "warnings">): string {
   return (
     [errors && countOf(errors, "error"), warnings && countOf(warnings, "warning")].filter(Boolean).join(", ") || "ok"
   );

@@ -190,6 +190,6 @@ export class Project {
   }
 }
 
-export function piArguments({ args = [], stock, api = "openai" }: PiOptions): string[] {
+function piArguments({ args = [], stock, api = "openai" }: PiOptions): string[] {
   return ["--model", `offline-${api}/offline-model`, ...(stock ? [] : ["-e", ROOT]), ...args];
 }

@@ -22,12 +22,17 @@ export async function* library(project: Project): AsyncGenerator<Figure> {
 
   const preset = project.write("~/large.json", largePreset());
   const imported = await medianTime(5, async () => {
-    const { code, stderr } = await project.cli("import", preset, "--overwrite");
-    if (code) throw new Error(stderr);
+    for (const args of [
+      ["import", preset, "--overwrite"],
+      ["preview", "large"],
+    ]) {
+      const { code, stderr } = await project.cli(...args);
+      if (code) throw new Error(stderr);
+    }
   });
   await forge.stacks.delete.mutate({ id: "large" });
   const target = { text: "under 2 s", met: imported < 2000 };
-  yield { name: "pi-forge import of a 3 MB preset", value: milliseconds(imported), target };
+  yield { name: "A 3 MB preset: pi-forge import, then preview", value: milliseconds(imported), target };
 
   await project.killDaemon();
   writeBenchStack(project);

@@ -7,7 +7,7 @@ const MESSAGE_CHARS = 2048;
 const WORDS = "the parser keeps each token with its span so that a later error can point at line and column".split(" ");
 
 /** Prose with one ticket name, such as `task-7-open`, which one of the stack's rules rewrites. */
-export function messageText(index: number): string {
+function messageText(index: number): string {
   let text = `Message ${index} is about task-${index % 20}-open.`;
   for (let word = index; text.length < MESSAGE_CHARS; word += 7) text += ` ${WORDS[word % WORDS.length]}`;
   return text.slice(0, MESSAGE_CHARS);
