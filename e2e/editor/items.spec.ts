@@ -85,6 +85,19 @@ test("the preview follows the draft, and leads to and from the items", async ({ 
   await expect(editor.dialog.getByRole("article").nth(-2)).toContainText("tool result");
 });
 
+test("a long conversation is folded in the preview, but the stack's own messages are not", async ({
+  project,
+  open,
+}) => {
+  project.writeStack({ id: "default", items: [block("opening", "Once upon a time.", "user"), history()] });
+  const [editor, pi] = await Promise.all([open(), startPi(project, "main")]);
+  for (let turn = 1; turn <= 32; turn++) await pi.turn(`Turn ${turn}.`);
+  await expect(editor.preview).toContainText(/Once upon a time.*Show 5 earlier messages.*Turn 32\./s);
+  await expect(editor.preview).not.toContainText("Turn 1.");
+  await editor.click("Show 5 earlier messages");
+  await expect(editor.preview).toContainText("Turn 1.");
+});
+
 test("text has completion and diagnostics in the stack's own syntax", async ({ open }) => {
   const editor = await open(
     saying("new", "", { schemaVersion: 2, parameters: { harbour: "Bergen" } }),

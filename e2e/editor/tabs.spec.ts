@@ -38,6 +38,7 @@ test("each tab's edits reach the file, and its comments and unknown keys stay", 
   await editor.field("Replacement").fill("#");
   await editor.field("Max depth").fill("4");
   await editor.field("user").check();
+  await editor.field("Expand SillyTavern macros").selectOption("replace");
 
   await editor.tab("Policy");
   const tools = editor.find("region", "Tools");
@@ -61,7 +62,16 @@ test("each tab's edits reach the file, and its comments and unknown keys stay", 
     context: { followUps: "keep-layout", mergeConsecutiveRoles: true },
     regex: {
       rules: [
-        { id: "rule", stage: "history", pattern: "\\d+", flags: "g", replace: "#", maxDepth: 4, roles: ["user"] },
+        {
+          id: "rule",
+          stage: "history",
+          pattern: "\\d+",
+          flags: "g",
+          replace: "#",
+          maxDepth: 4,
+          roles: ["user"],
+          macros: "replace",
+        },
       ],
     },
     tools: { allow: ["re*", "bash"] },
@@ -80,8 +90,12 @@ test("parameters take JSON, and keep their last value while it is being typed", 
 
 test("a file that does not parse opens as raw JSON, and is repaired there", async ({ project, open }) => {
   project.write(FILE, '{\n  "id": "notes"\n  "items": []\n}\n');
-  const editor = await open();
+  const editor = await open(saying("sound", "Fine."));
   await expect(editor.library.getByRole("img", { name: "Error" })).toBeVisible();
+  await editor.json.waitFor();
+  await editor.openStack("sound");
+  await expect(editor.text).toHaveText("Fine.");
+  await editor.openStack("notes");
   await expect(editor.find("tab", "Items")).toBeDisabled();
   await editor.problems.getByRole("button").click();
   await editor.problems.getByRole("button", { name: /line 3/ }).click();

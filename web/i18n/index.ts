@@ -1,3 +1,4 @@
+import { computed } from "vue";
 import { createI18n } from "vue-i18n";
 import en from "./en.json";
 import zh from "./zh-CN.json";
@@ -18,8 +19,11 @@ export function t(key: MessageKey, values: Record<string, string | number> = {})
   return i18n.t(key, values);
 }
 
+// Making a format costs far more than using one, and a long list has a number in each row.
+const numbers = computed(() => new Intl.NumberFormat(language.value));
+
 export function formatNumber(value: number): string {
-  return value.toLocaleString(language.value);
+  return numbers.value.format(value);
 }
 
 export function formatTime(at: number): string {

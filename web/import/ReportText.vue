@@ -43,7 +43,8 @@ const lines = computed(() => reportLines(markdown));
 }
 
 code {
-  padding: 1px 4px;
+  display: inline-block;
+  padding: 0 4px;
   border-radius: 4px;
   background: var(--hover);
 }

@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { Plus } from "@lucide/vue";
+import { Plug, Plus, Type } from "@lucide/vue";
 import { DropdownMenuItem, DropdownMenuLabel } from "reka-ui";
 import { computed } from "vue";
 import { t } from "../i18n/index.ts";
@@ -25,6 +25,7 @@ function addSlot(slot: string): void {
       <button type="button" class="button"><Plus />{{ t("common.add") }}</button>
     </template>
     <DropdownMenuItem @select="emit('add', { kind: 'block', id: 'block', role, content: '' })">
+      <Type class="muted" />
       <span>{{ t("items.block") }}</span>
       <span class="muted small clip">{{ t("items.blockHint") }}</span>
     </DropdownMenuItem>
@@ -35,6 +36,7 @@ function addSlot(slot: string): void {
       :title="description"
       @select="addSlot(name)"
     >
+      <Plug class="muted" />
       <span class="number">{{ name }}</span>
       <span class="muted small clip">{{ description }}</span>
     </DropdownMenuItem>

@@ -2,6 +2,8 @@
 import { computed } from "vue";
 import { formatPath } from "../../shared/json.ts";
 import { useFields } from "../draft/fields.ts";
+import { useDraft } from "../draft/store.ts";
+import CheckField from "../forms/CheckField.vue";
 import FieldNotes from "../forms/FieldNotes.vue";
 import NumberField from "../forms/NumberField.vue";
 import SelectField from "../forms/SelectField.vue";
@@ -10,10 +12,11 @@ import type { Entry, EntryList } from "../lists/entries.ts";
 import IdentityFields from "../lists/IdentityFields.vue";
 import { useProblems } from "../preview/problems.ts";
 import BlockText from "./BlockText.vue";
-import { isHistory, isSlot, type ItemFile, ROLES } from "./item.ts";
+import { isHistory, isSlot, type ItemFile, ROLES, syntaxOf } from "./item.ts";
 import SlotForm from "./SlotForm.vue";
 
 const { entry } = defineProps<{ list: EntryList<ItemFile>; entry: Entry<ItemFile> }>();
+const draft = useDraft();
 const problems = useProblems();
 const item = computed(() => entry.value);
 const field = useFields(
@@ -23,14 +26,24 @@ const field = useFields(
 
 const roles = computed(() => Object.fromEntries(ROLES.map((role) => [role, t(`role.${role}`)])));
 const isMessage = computed(() => item.value.role !== "system" && !isHistory(item.value));
+/** These come from SillyTavern, so other stacks show one only where it is set. */
+const flags = computed(() =>
+  (["greeting", "deferred", "squash"] as const).filter(
+    (flag) => flag in item.value || (syntaxOf(draft.stack) === "sillytavern" && !isSlot(item.value)),
+  ),
+);
 const ownProblems = computed(() => problems.all.filter(({ path }) => path === formatPath(entry.path)));
 </script>
 
 <template>
   <FieldNotes :problems="ownProblems" />
-  <IdentityFields :list :entry />
-  <div v-if="!isHistory(item) || field('role').problems.length" class="fields placement">
-    <SelectField v-bind="field('role')" :label="t('items.role')" :options="roles" />
+  <IdentityFields :list :entry>
+    <SelectField
+      v-if="!isHistory(item) || field('role').problems.length"
+      v-bind="field('role')"
+      :label="t('items.role')"
+      :options="roles"
+    />
     <NumberField
       v-if="isMessage || item.depth !== undefined"
       v-bind="field('depth')"
@@ -46,13 +59,23 @@ const ownProblems = computed(() => problems.all.filter(({ path }) => path === fo
       :title="t('items.depthOrderHint')"
       fractional
     />
-  </div>
+  </IdentityFields>
   <SlotForm v-if="isSlot(item)" :entry />
   <BlockText v-else :entry />
+  <div v-if="flags.length" class="row flags">
+    <CheckField
+      v-for="flag in flags"
+      :key="flag"
+      v-bind="field(flag)"
+      :label="t(`items.${flag}`)"
+      :title="t(`items.${flag}Hint`)"
+    />
+  </div>
 </template>
 
 <style scoped>
-.placement {
-  --field-width: 90px;
+.flags {
+  flex-wrap: wrap;
+  gap: 5px 14px;
 }
 </style>

@@ -1,4 +1,5 @@
 <script setup lang="ts">
+import { Plug } from "@lucide/vue";
 import { computed } from "vue";
 import { useDraft } from "../draft/store.ts";
 import { t } from "../i18n/index.ts";
@@ -7,7 +8,7 @@ import ListEditor from "../lists/ListEditor.vue";
 import { useProblems } from "../preview/problems.ts";
 import { usePreview } from "../preview/store.ts";
 import AddItemMenu from "./AddItemMenu.vue";
-import { type ItemFile, roleOf, SENT_AS } from "./item.ts";
+import { isSlot, type ItemFile, roleOf, SENT_AS } from "./item.ts";
 import ItemForm from "./ItemForm.vue";
 
 const draft = useDraft();
@@ -31,8 +32,9 @@ function look({ key, value }: Entry<ItemFile>): RowLook {
     ...words.value.get(role),
     label: value.name || key,
     tone: role,
+    icon: isSlot(value) ? Plug : undefined,
     note: value.depth === undefined ? undefined : `@${value.depth}`,
-    count: preview.itemTokens.get(key),
+    count: preview.request && (preview.itemTokens.get(key) ?? 0),
     level: problems.itemLevels.get(key),
   };
 }

@@ -19,7 +19,7 @@ const users = computed(() => sessions.running(stack.selector).map(({ id }) => se
   <button
     type="button"
     class="pick"
-    :title="stack.description"
+    :title="[stack.name, stack.selector, stack.description].filter(Boolean).join('\n')"
     :aria-current="stack.file === draft.saved?.file"
     @click="library.open(stack)"
   >

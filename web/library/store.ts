@@ -32,12 +32,14 @@ export const useLibrary = defineStore("library", () => {
   let openings = 0;
 
   async function open(stack: Pick<StackSummary, "scope" | "file">): Promise<void> {
-    if (stack.file !== lastOpened.value) navigation.place = { tab: "items" };
+    const isAnother = stack.file !== lastOpened.value;
     lastOpened.value = stack.file;
     inspected.value = undefined;
     openings++;
     await draft.open(stack).catch((failure: unknown) => notices.fail(failure));
     openings--;
+    // Only now: a broken stack that is still on the screen would send it back to the JSON tab.
+    if (isAnother) navigation.place = { tab: "items" };
   }
 
   function inspect(selector: string): void {

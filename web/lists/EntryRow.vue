@@ -17,11 +17,13 @@ defineProps<RowLook & { enabled: boolean; isSelected: boolean; isTabStop: boolea
       :aria-label="t('list.enable', { name: label })"
     />
     <button type="button" class="row grow" :tabindex="isTabStop ? 0 : -1" :aria-current="isSelected">
-      <span class="label grow clip" :title="label">{{ label }}</span>
+      <span class="label clip" :title="label">{{ label }}</span>
+      <component :is="icon" v-if="icon" class="kind muted" />
+      <span class="grow" />
       <LevelIcon v-if="level" :level />
       <span v-if="note" class="small muted number">{{ note }}</span>
       <span class="tag" :data-tone="enabled ? tone : 'plain'">{{ tag }}</span>
-      <span class="count small muted number">{{ count ? formatNumber(count) : "" }}</span>
+      <span class="count small muted number">{{ enabled && count !== undefined ? formatNumber(count) : "" }}</span>
     </button>
   </div>
 </template>
@@ -43,12 +45,12 @@ defineProps<RowLook & { enabled: boolean; isSelected: boolean; isTabStop: boolea
 
 .grip {
   color: var(--text-muted);
-  opacity: 0;
+  visibility: hidden;
   cursor: grab;
 }
 
 .entry:is(:hover, .selected) .grip {
-  opacity: 0.7;
+  visibility: visible;
 }
 
 button {
@@ -59,6 +61,10 @@ button {
 
 .off .label {
   color: var(--text-muted);
+}
+
+.kind {
+  width: 12px;
 }
 
 .count {

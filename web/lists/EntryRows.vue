@@ -19,8 +19,23 @@ const dragged = ref<number>();
 /** The gap that a drop would fill, counted in rows. */
 const gap = ref<{ row: number; side: "above" | "below" }>();
 
-const rows = computed(() => shown.map((entry) => ({ entry, look: look(entry) })));
 const tabStop = computed(() => (shown.find((entry) => entry === list.selected) ?? shown[0])?.key);
+const rows = computed(() => {
+  let lastGroup: string | undefined;
+  return shown.map((entry, row) => {
+    const seen = look(entry);
+    const heading = seen.group === lastGroup ? undefined : (lastGroup = seen.group);
+    const props = {
+      ...seen,
+      enabled: entry.value.enabled !== false,
+      isSelected: entry === list.selected,
+      isTabStop: entry.key === tabStop.value,
+      class: dragged.value === row ? "dragged" : gap.value?.row === row && gap.value.side,
+      "data-row": row,
+    };
+    return { key: entry.key, heading, props };
+  });
+});
 
 /** One set of listeners serves all rows. */
 function rowOf({ target }: Event): { row: number; entry?: Entry<Value>; box?: DOMRect } {
@@ -94,18 +109,9 @@ watch(() => list.selected?.index, scrollToSelected, { flush: "post" });
       @drop="onDrop"
       @dragend="dragged = gap = undefined"
     >
-      <li v-for="({ entry, look: seen }, row) in rows" :key="entry.key">
-        <p v-if="seen.group && seen.group !== rows[row - 1]?.look.group" class="caption list-heading">
-          {{ seen.group }}
-        </p>
-        <EntryRow
-          v-bind="seen"
-          :class="[gap?.row === row && gap.side, { dragged: dragged === row }]"
-          :data-row="row"
-          :enabled="entry.value.enabled !== false"
-          :is-selected="entry === list.selected"
-          :is-tab-stop="entry.key === tabStop"
-        />
+      <li v-for="{ key, heading, props } in rows" :key="key" v-memo="[heading, ...Object.values(props)]">
+        <p v-if="heading" class="caption list-heading">{{ heading }}</p>
+        <EntryRow v-bind="props" />
       </li>
     </ul>
     <p v-if="!shown.length && list.entries.length" class="empty">{{ t("common.noMatch") }}</p>

@@ -12,14 +12,36 @@ const field = useFields<Listed>(
 </script>
 
 <template>
-  <div class="fields">
-    <TextField v-bind="field('name')" :label="t('common.name')" />
+  <div class="identity">
+    <TextField class="name" v-bind="field('name')" :label="t('common.name')" />
     <TextField
+      class="id"
       :model-value="entry.key"
       :label="t('common.id')"
       :problems="field('id').problems"
       :refuse="list.refuseId"
       @update:model-value="list.rename($event ?? '')"
     />
+    <slot />
   </div>
 </template>
+
+<style scoped>
+.identity {
+  display: flex;
+  flex-wrap: wrap;
+  gap: 12px 10px;
+}
+
+.name {
+  flex: 3 1 190px;
+}
+
+.id {
+  flex: 2 1 140px;
+}
+
+.identity > :slotted(*) {
+  flex: 0 1 120px;
+}
+</style>

@@ -42,7 +42,7 @@ watch(
 
 <template>
   <SplitterGroup :key="direction" :direction :auto-save-id="`list-${direction}`">
-    <SplitterPanel class="column pane" :default-size="isNarrow ? 36 : 40" :min-size="20">
+    <SplitterPanel class="column pane" :default-size="isNarrow ? 42 : 44" :min-size="20">
       <div class="bar">
         <SearchBox v-model="search" :label="t('common.filter')" />
         <slot name="add" />

@@ -1,4 +1,4 @@
-import { computed, reactive } from "vue";
+import { type Component, computed, reactive } from "vue";
 import type { Level } from "../../shared/diagnostics.ts";
 import type { JsonPath } from "../../shared/json.ts";
 import { useDraft } from "../draft/store.ts";
@@ -28,6 +28,8 @@ export interface RowLook {
   tone: string;
   /** A heading goes above each run of rows of one group. */
   group?: string;
+  /** Sets a row apart from the usual kind. */
+  icon?: Component;
   note?: string;
   count?: number;
   level?: Level;

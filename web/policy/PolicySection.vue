@@ -46,7 +46,11 @@ function toggle(name: string): void {
     <div class="row">
       <h3>{{ t(`policy.${resource}`) }}</h3>
       <span class="grow clip muted">
-        {{ t("policy.granted", { granted: known.filter((it) => it.granted).length, total: known.length }) }}
+        {{
+          known.length
+            ? t("policy.granted", { granted: known.filter((it) => it.granted).length, total: known.length })
+            : ""
+        }}
       </span>
       <SegmentedSwitch
         v-model="mode"
@@ -106,6 +110,6 @@ li + li {
 }
 
 .name {
-  min-width: 64px;
+  min-width: 96px;
 }
 </style>

@@ -17,31 +17,26 @@ const passages = computed(() => passagesOf(pieces));
 
 <template>
   <article class="message card" :data-tone="sender">
-    <header class="row">
+    <PassageText :passage="passages[0] ?? { pieces: [] }">
       <h3 class="caption">{{ t(`role.${sender}`) }}</h3>
       <span v-for="(name, index) in toolCalls" :key="index" class="tag" data-tone="plain">
         {{ t("preview.calls", { name }) }}
       </span>
       <span v-if="images" class="tag" data-tone="plain">{{ t("preview.images", { count: images }) }}</span>
-    </header>
-    <PassageText v-for="(passage, index) in passages" :key="index" :passage />
+    </PassageText>
+    <!-- Each compile makes new objects, but a key press changes few of them. -->
+    <PassageText
+      v-for="(passage, index) in passages.slice(1)"
+      :key="index"
+      v-memo="[JSON.stringify(passage)]"
+      :passage
+    />
   </article>
 </template>
 
 <style scoped>
 .message {
   overflow: clip;
-  content-visibility: auto;
-  contain-intrinsic-size: auto 80px;
-}
-
-header {
-  flex-wrap: wrap;
-  padding: 7px 10px 1px;
-}
-
-header:last-child {
-  padding-bottom: 7px;
 }
 
 h3 {

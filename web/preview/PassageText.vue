@@ -24,10 +24,11 @@ function pick(): void {
 
 <template>
   <div class="passage" :class="{ selected: isSelected }" :data-item="passage.itemId" @click="pick">
-    <p v-if="source || rules.size" class="source row muted">
+    <div v-if="$slots.default || source || rules.size" class="source row muted">
+      <slot />
       <span class="clip">{{ source }}</span>
       <span v-for="rule in rules" :key="rule" class="tag" data-tone="custom">{{ t("preview.rule", { rule }) }}</span>
-    </p>
+    </div>
     <div class="verbatim">
       <span
         v-for="({ text, macro }, index) in passage.pieces"
@@ -42,7 +43,9 @@ function pick(): void {
 
 <style scoped>
 .passage {
-  padding: 4px 10px 6px;
+  padding: 6px 10px;
+  content-visibility: auto;
+  contain-intrinsic-size: auto 80px;
   scroll-margin: 36px 0 12px;
 }
 
@@ -60,6 +63,8 @@ function pick(): void {
 }
 
 .source {
+  flex-wrap: wrap;
+  gap: 2px 8px;
   font-size: 11px;
 }
 </style>

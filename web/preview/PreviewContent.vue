@@ -99,6 +99,6 @@ h2 {
 }
 
 textarea {
-  flex: 1 1 180px;
+  flex: 1 1 200px;
 }
 </style>

@@ -1,13 +1,26 @@
 <script setup lang="ts">
-import { useTemplateRef, watch } from "vue";
+import { computed, ref, useTemplateRef, watch } from "vue";
 import type { RequestView } from "../../shared/preview.ts";
-import { t } from "../i18n/index.ts";
+import { language, t } from "../i18n/index.ts";
 import MessageCard from "./MessageCard.vue";
 import { usePreview } from "./store.ts";
 
-defineProps<{ request: RequestView }>();
+const NEWEST_MESSAGES = 60;
+
+const { request } = defineProps<{ request: RequestView }>();
 const preview = usePreview();
 const element = useTemplateRef("element");
+const showsAll = ref(false);
+
+/** The older part of a long conversation is folded. The stack's own messages always show. */
+const folded = computed(() => {
+  const conversation = showsAll.value ? [] : request.messages.filter(({ origin }) => origin !== "stack");
+  return new Set(conversation.slice(0, -NEWEST_MESSAGES));
+});
+const rows = computed(() => {
+  const [firstFolded] = folded.value;
+  return request.messages.filter((message) => message === firstFolded || !folded.value.has(message));
+});
 
 /** Brings the selected item's text into view, unless some of it is there already. */
 function revealSelected(): void {
@@ -26,14 +39,18 @@ watch(() => preview.selectedItem, revealSelected, { flush: "post" });
 <template>
   <div ref="element" class="request form scroll" tabindex="0" role="group" :aria-label="t('preview.request')">
     <MessageCard sender="system" :pieces="request.systemPieces" />
-    <MessageCard
-      v-for="({ role, pieces, toolCalls, images }, index) in request.messages"
-      :key="index"
-      :sender="role"
-      :pieces
-      :tool-calls
-      :images
-    />
+    <div v-for="(message, index) in rows" :key="index" v-memo="[JSON.stringify(message), folded.size, language]">
+      <button v-if="folded.has(message)" type="button" class="button unfold" @click="showsAll = true">
+        {{ t("preview.earlier", { count: folded.size }) }}
+      </button>
+      <MessageCard
+        v-else
+        :sender="message.role"
+        :pieces="message.pieces"
+        :tool-calls="message.toolCalls"
+        :images="message.images"
+      />
+    </div>
     <article class="card tools">
       <h3 class="caption">{{ t("policy.tools") }}</h3>
       <p class="verbatim">{{ request.tools.join(", ") || t("common.none") }}</p>
@@ -45,6 +62,10 @@ watch(() => preview.selectedItem, revealSelected, { flush: "post" });
 .request {
   gap: 8px;
   padding: 10px;
+}
+
+.unfold {
+  width: 100%;
 }
 
 .tools {

@@ -11,15 +11,22 @@ const { tokens, names } = defineProps<{
 }>();
 const emit = defineEmits<{ pick: [itemId: string] }>();
 
-const COLOURS = ["violet", "blue", "teal", "warning", "rose", "good"];
+const COLOURS = ["blue", "violet", "teal", "warning", "rose", "good"];
 
-const shares = computed(() =>
-  tokens.uses.map((use, index) => ({
+const tint = (colour: string, percent: number): string =>
+  `color-mix(in srgb, var(--${colour}) ${percent}%, var(--surface))`;
+const largestFirst = (a: TokenUse, b: TokenUse): number => b.tokens - a.tokens;
+
+/** In the request's order. Only the largest get a colour, so that they stand out among hundreds. */
+const shares = computed(() => {
+  const largest = new Set(tokens.uses.toSorted(largestFirst).slice(0, COLOURS.length));
+  const colours = COLOURS.values();
+  return tokens.uses.map((use, index) => ({
     ...use,
     label: use.kind === "item" ? names?.get(use.id) || use.id : t(`tokens.${use.kind}`, { id: use.id }),
-    background: `var(--${use.kind === "tools" ? "text-muted" : COLOURS[index % COLOURS.length]})`,
-  })),
-);
+    background: largest.has(use) ? tint(colours.next().value ?? "", 75) : tint("text-muted", index % 2 ? 35 : 45),
+  }));
+});
 
 function pick({ kind, id }: TokenUse): void {
   if (kind === "item") emit("pick", id);
@@ -31,16 +38,17 @@ function pick({ kind, id }: TokenUse): void {
     <span
       v-for="share in shares"
       :key="`${share.kind} ${share.id}`"
+      v-memo="[share.label, share.tokens, share.background]"
       :style="{ flexGrow: share.tokens, background: share.background }"
       :title="`${share.label}: ${formatNumber(share.tokens)}`"
       @click="pick(share)"
     />
   </div>
   <ul v-if="withLegend" class="legend small" :aria-label="t('tokens.byItem')">
-    <li v-for="share in shares" :key="`${share.kind} ${share.id}`">
+    <li v-for="share in shares.toSorted(largestFirst)" :key="`${share.kind} ${share.id}`">
       <component :is="share.kind === 'item' ? 'button' : 'div'" class="row" @click="pick(share)">
         <span class="swatch" :style="{ background: share.background }" />
-        <span class="grow clip">{{ share.label }}</span>
+        <span class="clip">{{ share.label }}</span>
         <span class="muted number">{{ formatNumber(share.tokens) }}</span>
       </component>
     </li>
@@ -56,19 +64,15 @@ function pick({ kind, id }: TokenUse): void {
   background: var(--line);
 }
 
-.shares > span {
-  opacity: 0.75;
-}
-
 .shares > span:hover {
-  opacity: 1;
+  filter: brightness(1.2);
 }
 
 .legend {
   display: grid;
   grid-template-columns: repeat(auto-fill, minmax(150px, 1fr));
   column-gap: 10px;
-  max-height: 192px;
+  max-height: 108px;
   margin: 6px -4px 0;
   overflow: auto;
 }
@@ -89,6 +93,5 @@ button:hover {
   width: 8px;
   height: 8px;
   border-radius: 2px;
-  opacity: 0.75;
 }
 </style>

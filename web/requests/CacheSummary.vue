@@ -5,7 +5,7 @@ import { formatNumber, t } from "../i18n/index.ts";
 import type { Place } from "../shell/navigation.ts";
 import LevelIcon from "../ui/LevelIcon.vue";
 
-const { request } = defineProps<{ request: LoggedRequest }>();
+const { request, names } = defineProps<{ request: LoggedRequest; names?: Map<string, string | undefined> }>();
 const emit = defineEmits<{ edit: [place: Place] }>();
 
 const figures = computed(() => {
@@ -24,6 +24,7 @@ const figures = computed(() => {
 });
 
 const cause = computed(() => request.cache?.break);
+const itemName = computed(() => names?.get(cause.value?.itemId ?? ""));
 const culprit = computed((): { place: Place; label: string } | undefined => {
   const { itemId: item, ruleId: rule } = cause.value ?? {};
   if (rule) return { place: { tab: "regex", rule }, label: t("cache.openRule") };
@@ -46,7 +47,7 @@ const culprit = computed((): { place: Place; label: string } | undefined => {
   <div v-if="cause" class="cause row" data-tone="warning">
     <LevelIcon level="warning" />
     <div class="grow">
-      <h3>{{ t(`cause.${cause.kind}`) }}</h3>
+      <h3>{{ [t(`cause.${cause.kind}`), itemName].filter(Boolean).join(" · ") }}</h3>
       <p>{{ cause.message }}</p>
       <p class="muted">{{ cause.remedy }}</p>
     </div>

@@ -53,11 +53,18 @@ async function edit(place: Place): Promise<void> {
   <section class="column" :aria-label="t('requests.detail')">
     <div class="bar">
       <h2 class="number">{{ t(`kind.${request.kind}`) }} · {{ formatDateTime(request.at) }}</h2>
-      <p class="grow clip muted">{{ facts.join(" · ") }}</p>
+      <p class="grow clip muted" :title="facts.join('\n')">{{ facts.join(" · ") }}</p>
     </div>
     <div class="form">
-      <CacheSummary :request @edit="edit" />
-      <div><TokenBar :tokens="request.tokens" with-legend @pick="edit({ tab: 'items', item: $event })" /></div>
+      <CacheSummary :request :names="requests.itemNames" @edit="edit" />
+      <div>
+        <TokenBar
+          :tokens="request.tokens"
+          :names="requests.itemNames"
+          with-legend
+          @pick="edit({ tab: 'items', item: $event })"
+        />
+      </div>
       <p v-if="matchedRules.length" class="row rules small">
         <button
           v-for="{ ruleId, matches } in matchedRules"

@@ -46,7 +46,7 @@ function toggleArmed({ id, armed }: Session): Promise<void> {
     </ul>
     <p v-else class="sessions muted">{{ t("sessions.none") }}</p>
     <div class="bar">
-      <h2 class="caption grow">{{ t("requests.timeline") }}</h2>
+      <h2 class="caption">{{ t("requests.timeline") }}</h2>
       <SelectField v-model="requests.sessionId" :label="t('requests.sender')" :options="senders" unlabelled />
     </div>
     <NoteBanner v-if="requests.error" level="error" :text="requests.error" />
@@ -70,6 +70,8 @@ function toggleArmed({ id, armed }: Session): Promise<void> {
 }
 
 .bar {
+  justify-content: space-between;
+  gap: 12px;
   padding-left: 12px;
 }
 

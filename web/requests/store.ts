@@ -4,6 +4,11 @@ import { api } from "../connection/api.ts";
 import { useQuery } from "../connection/query.ts";
 import { useNavigation } from "../shell/navigation.ts";
 
+async function readItemNames(id: string): Promise<Map<string, string | undefined>> {
+  const found = await api.stacks.get.query({ id }).catch(() => undefined);
+  return new Map(found?.stack?.items.map((item) => [item.id, item.name]));
+}
+
 /** The daemon's request log, read while the Requests view is open. */
 export const useRequests = defineStore("requests", () => {
   const navigation = useNavigation();
@@ -33,5 +38,9 @@ export const useRequests = defineStore("requests", () => {
   );
   const detail = computed(() => (data.value?.request.id === selected.value?.id ? data.value : undefined));
 
-  return { all, timeline, sessionId, picked, selected, detail, error: log.error };
+  // The log has ids, and an imported stack's are not for reading.
+  const stackId = computed(() => (isShown.value ? selected.value?.stack?.selector : undefined));
+  const { data: itemNames } = useQuery(["stacks"], () => stackId.value, readItemNames);
+
+  return { all, timeline, sessionId, picked, selected, detail, itemNames, error: log.error };
 });

@@ -33,7 +33,7 @@ const field = useFields(
     multiline
   />
   <TestBench :rule="{ ...entry.value, id: entry.key }" />
-  <div class="fields timing">
+  <div class="fields">
     <SelectField
       v-bind="field('stage')"
       :label="t('rules.stage')"
@@ -66,6 +66,16 @@ const field = useFields(
     <NumberField v-bind="field('maxChars')" :label="t('rules.maxChars')" :min="1" />
   </div>
   <ChipsField v-bind="field('trimStrings')" :label="t('rules.trimStrings')" keep-spaces />
+  <SelectField
+    v-bind="field('macros')"
+    :label="t('rules.macros')"
+    :options="{
+      '': t('rules.macrosNowhere'),
+      replace: t('rules.macrosReplace'),
+      pattern: t('rules.macrosPattern'),
+      'escaped-pattern': t('rules.macrosEscaped'),
+    }"
+  />
 </template>
 
 <style scoped>

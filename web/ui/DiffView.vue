@@ -56,7 +56,6 @@ const firstChanged = computed(() => rows.value.findIndex(({ kind }) => kind === 
 }
 
 .legend > * {
-  flex: 1;
   padding: 5px 8px;
 }
 
@@ -105,6 +104,10 @@ const firstChanged = computed(() => rows.value.findIndex(({ kind }) => kind === 
 }
 
 @container (min-width: 680px) {
+  .legend > * {
+    flex: 1;
+  }
+
   .pair {
     display: grid;
     grid-template-columns: repeat(2, minmax(0, 1fr));

@@ -31,7 +31,7 @@ const chosen = defineModel<Value>({ required: true });
 }
 
 .segments :deep([aria-checked="true"]) {
-  background: var(--surface);
+  background: var(--surface-chosen);
   box-shadow: 0 0 0 1px var(--line);
   color: var(--text);
 }

@@ -4,6 +4,7 @@ import { countLevel, type Diagnostic } from "../../shared/diagnostics.ts";
 import { useDraft } from "../draft/store.ts";
 import { t } from "../i18n/index.ts";
 import { LEVELS, useProblems } from "../preview/problems.ts";
+import { usePreview } from "../preview/store.ts";
 import { useNavigation } from "../shell/navigation.ts";
 import { baseName } from "../ui/files.ts";
 import LevelCount from "../ui/LevelCount.vue";
@@ -12,10 +13,12 @@ import { homeOf, offsetOf } from "./tabs.ts";
 
 const problems = useProblems();
 const navigation = useNavigation();
+const preview = usePreview();
 const draft = useDraft();
 
-function placeOf({ path, line, file = "" }: Diagnostic): string {
-  return path || (line ? t("problems.line", { line }) : baseName(file));
+function placeOf({ itemId, ruleId, path, line, file = "" }: Diagnostic): string {
+  const owner = itemId ? preview.itemNames.get(itemId) || itemId : ruleId && t("preview.rule", { rule: ruleId });
+  return owner || path || (line ? t("problems.line", { line }) : baseName(file));
 }
 
 function reveal(problem: Diagnostic): void {
@@ -52,7 +55,7 @@ function reveal(problem: Diagnostic): void {
           <button type="button" class="problem row" @click="reveal(problem)">
             <LevelIcon :level="problem.level" />
             <span class="grow">
-              <code class="muted">{{ placeOf(problem) }}</code> {{ problem.message }}
+              <strong :title="problem.path">{{ placeOf(problem) }}</strong> {{ problem.message }}
             </span>
           </button>
         </li>
