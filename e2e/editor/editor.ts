@@ -63,6 +63,12 @@ export class Editor {
     await this.page.locator("[role^=menuitem]", { hasText: item }).click();
   }
 
+  /** Opens the list of problems, and goes to one. */
+  async showProblem(name: RegExp): Promise<void> {
+    await this.problems.getByRole("button", { name }).click();
+    await this.problems.getByRole("listitem").filter({ hasText: name }).click();
+  }
+
   async addChip(label: string, chip: string): Promise<void> {
     await this.field(label).fill(chip);
     await this.field(label).press("Enter");

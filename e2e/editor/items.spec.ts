@@ -6,7 +6,7 @@ const THREE = { id: "three", items: [block("one", "First."), block("two", "Secon
 
 test("a stack that is created, edited, dragged and saved is what a real Pi sends", async ({ project, open }) => {
   const [editor, pi] = await Promise.all([open(), startPi(project, "main")]);
-  await pi.command("/preset ui");
+  await pi.command("/preset ui"); // With no stack, a Pi has not attached yet.
   await editor.click(/^Pi mirror/);
   await editor.field("Id").fill("mine");
   await editor.click("Create");

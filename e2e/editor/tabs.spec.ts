@@ -97,8 +97,7 @@ test("a file that does not parse opens as raw JSON, and is repaired there", asyn
   await expect(editor.text).toHaveText("Fine.");
   await editor.openStack("notes");
   await expect(editor.find("tab", "Items")).toBeDisabled();
-  await editor.problems.getByRole("button").click();
-  await editor.problems.getByRole("button", { name: /line 3/ }).click();
+  await editor.showProblem(/line 3/);
   await expect(editor.json).toBeFocused();
   await editor.page.keyboard.type(",");
   await editor.save();

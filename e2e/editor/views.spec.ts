@@ -85,7 +85,7 @@ test("the first screen and the dialogs are accessible in both themes", async ({ 
 
   await editor.dialog.getByRole("button", { name: "Import" }).click();
   await editor.write(editor.text, "You are {{nobody}} at {{time}}.");
-  await editor.problems.getByRole("button", { name: /nobody/ }).click();
+  await editor.showProblem(/nobody/);
   await editor.click("Add");
   await inspect(page, "problems");
 

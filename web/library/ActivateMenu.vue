@@ -41,7 +41,7 @@ function activate(id: string, sessionId?: string): Promise<void> {
         @update:model-value="activate($event ? selector : NO_STACK, id)"
       >
         <span class="grow clip">{{ sessions.nameOf(id) }}</span>
-        <span class="muted small clip">{{ activeStack ?? t("sessions.noStack") }}</span>
+        <span class="stack muted small clip">{{ activeStack ?? t("sessions.noStack") }}</span>
         <DropdownMenuItemIndicator as-child><Check /></DropdownMenuItemIndicator>
       </DropdownMenuCheckboxItem>
       <DropdownMenuSeparator />
@@ -49,3 +49,9 @@ function activate(id: string, sessionId?: string): Promise<void> {
     </template>
   </MenuButton>
 </template>
+
+<style scoped>
+.stack {
+  max-width: 150px;
+}
+</style>

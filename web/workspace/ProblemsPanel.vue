@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { ChevronDown, ChevronUp, CircleCheck } from "@lucide/vue";
+import { computed } from "vue";
 import { countLevel, type Diagnostic } from "../../shared/diagnostics.ts";
 import { useDraft } from "../draft/store.ts";
 import { t } from "../i18n/index.ts";
@@ -16,9 +17,16 @@ const navigation = useNavigation();
 const preview = usePreview();
 const draft = useDraft();
 
-function placeOf({ itemId, ruleId, path, line, file = "" }: Diagnostic): string {
-  const owner = itemId ? preview.itemNames.get(itemId) || itemId : ruleId && t("preview.rule", { rule: ruleId });
-  return owner || path || (line ? t("problems.line", { line }) : baseName(file));
+const summary = computed(() => {
+  const [worst] = problems.all;
+  return worst && !navigation.showsProblems ? `${placeOf(worst)}: ${worst.message}` : t("problems.title");
+});
+
+/** Such as `Greeting › content`: a position like `items[212]` is of no help in the forms. */
+function placeOf({ itemId, ruleId, path = "", line, file = "" }: Diagnostic): string {
+  const owner = itemId ? preview.itemNames.get(itemId) || itemId : ruleId;
+  if (owner) return [owner, path.replace(/^.*?\]\.?/, "")].filter(Boolean).join(" › ");
+  return path || (line ? t("problems.line", { line }) : baseName(file));
 }
 
 function reveal(problem: Diagnostic): void {
@@ -45,9 +53,7 @@ function reveal(problem: Diagnostic): void {
         @click="navigation.showsProblems = !navigation.showsProblems"
       >
         <LevelCount v-for="level in LEVELS" :key="level" :level :count="countLevel(problems.all, level)" />
-        <span class="grow clip muted">{{
-          navigation.showsProblems ? t("problems.title") : problems.all[0]?.message
-        }}</span>
+        <span class="grow clip muted">{{ summary }}</span>
         <component :is="navigation.showsProblems ? ChevronDown : ChevronUp" class="muted" />
       </button>
       <ul v-if="navigation.showsProblems">
@@ -55,7 +61,7 @@ function reveal(problem: Diagnostic): void {
           <button type="button" class="problem row" @click="reveal(problem)">
             <LevelIcon :level="problem.level" />
             <span class="grow">
-              <strong :title="problem.path">{{ placeOf(problem) }}</strong> {{ problem.message }}
+              <strong :title="problem.path">{{ placeOf(problem) }}:</strong> {{ problem.message }}
             </span>
           </button>
         </li>

@@ -1,0 +1,59 @@
+import { assert, constantFrom, property, string } from "fast-check";
+import { expect, test } from "vitest";
+import { macroSpans } from "../../web/code/macro-spans.ts";
+import { smallestChange } from "../../web/code/smallest-change.ts";
+import en from "../../web/i18n/en.json" with { type: "json" };
+import zh from "../../web/i18n/zh-CN.json" with { type: "json" };
+import { reportLines } from "../../web/import/report-lines.ts";
+import { diffRows } from "../../web/ui/diff-rows.ts";
+
+test.each([
+  ["macros", "a {{set::x::{{y}}}} b {{open", ["{{y}}", "{{set::x::{{y}}}}"]],
+  ["templates", "{% raw %}{{ no }}{% endraw %}{{ yes }}", ["{% raw %}", "{% endraw %}", "{{ yes }}"]],
+  ["sillytavern", "<USER> {% no %} {{// note}}", ["<USER>", "{{// note}}"]],
+] as const)("highlights the macros of the %s syntax", (syntax, text, expected) => {
+  expect(macroSpans(text, syntax).map(({ start, end }) => text.slice(start, end))).toEqual(expected);
+});
+
+test("the smallest change turns any text into any other", () => {
+  const text = string({ unit: constantFrom("a", "b", "\n", "界") });
+  assert(
+    property(text, text, (before, after) => {
+      const { from, to, insert } = smallestChange(before, after);
+      expect(before.slice(0, from) + insert + before.slice(to)).toBe(after);
+      expect(from).toBeLessThanOrEqual(to);
+    }),
+  );
+});
+
+test("a diff marks the changed words, and folds the lines far from them", () => {
+  const lines = Array.from({ length: 10 }, (_, line) => `line ${line}\n`).join("");
+  const rows = diffRows(`${lines}a red door`, `${lines}a green door`);
+  expect(rows.map(({ kind }) => kind)).toEqual(["skipped", "same", "same", "same", "changed"]);
+  expect(rows.at(-1)).toMatchObject({
+    before: { spans: [{ start: 2, end: 5 }] },
+    after: { spans: [{ start: 2, end: 7 }] },
+  });
+});
+
+test("a report's code spans are found, and its HTML stays text", () => {
+  expect(reportLines("- <b>x</b> `` a`b ``")).toEqual([
+    {
+      kind: "note",
+      runs: [
+        { text: "<b>x</b> ", isCode: false },
+        { text: "a`b", isCode: true },
+      ],
+    },
+  ]);
+});
+
+test("both languages have the same messages, with the same placeholders", () => {
+  const placeholders = (messages: Record<string, Record<string, string>>) =>
+    Object.fromEntries(
+      Object.entries(messages).flatMap(([group, texts]) =>
+        Object.entries(texts).map(([key, text]) => [`${group}.${key}`, new Set(text.match(/\{\w+\}/g))]),
+      ),
+    );
+  expect(placeholders(zh)).toEqual(placeholders(en));
+});
