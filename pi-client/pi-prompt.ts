@@ -108,12 +108,12 @@ export class PiPrompt {
     const forced = this.forced ?? options.forceSystemPrompt;
     const declared = tools.filter(({ name }) => !options.hiddenTools.includes(name));
     const reader = declared.some(({ name }) => name === "read") ? "read" : "bash";
-    const { provider, id, api, contextWindow } = ctx.model ?? {};
+    const model: Facts["model"] = ctx.model;
     return {
       cwd: ctx.cwd,
       sessionId: ctx.sessionManager.getSessionId(),
       utcOffsetMinutes: -new Date().getTimezoneOffset(),
-      model: ctx.model && ({ provider, id, api, contextWindow } as Facts["model"]),
+      model: model && { provider: model.provider, id: model.id, api: model.api, contextWindow: model.contextWindow },
       sections: forced === undefined ? sections : splitForced(forced, sections),
       tools: declared.map(({ name, description, parameters }) => ({
         name,
