@@ -127,7 +127,8 @@ export class StackWriter {
     this.writeFile(scope, version.file, version.document?.text ?? "");
     this.revisions.record(selector, version);
     this.library.invalidate(version.file);
-    return this.library.get(selector, OWNER);
+    // By its name, as another file may have the same id.
+    return this.library.get(`${scope}:${basename(version.file)}`, OWNER);
   }
 
   private current(selector: string, revision: string): StackEntry {

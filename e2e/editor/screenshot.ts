@@ -12,7 +12,7 @@ try {
   await showcase(project);
   const editor = new Editor(await browser.newPage({ viewport: { width: 1440, height: 900 }, deviceScaleFactor: 1.5 }));
   await editor.page.goto(await editorUrl(project));
-  await editor.field("Try a message").fill("Does the same bug affect partial refunds?");
+  await editor.field("Try a message").fill("And partial refunds?");
   await editor.preview.getByText("partial refunds").waitFor();
   await editor.field("Try a message").blur();
   await editor.page.screenshot({ path: join(ROOT, "docs/editor.png") });

@@ -44,7 +44,7 @@ const REVIEWER = {
     },
     { ...block("style", "Be brief. Put the worst finding first."), name: "House style" },
     { ...block("teach", "Explain each finding as to a new colleague."), name: "Teaching tone", enabled: false },
-    { ...section("project", "project_context"), name: "Project files" },
+    { ...section("rules", "rules"), name: "Pi's rules", enabled: false },
     { kind: "slot", id: "date", name: "Date", role: "system", slot: "date" },
     { ...history({ includeLastUserMessage: false }), name: "Conversation" },
     {

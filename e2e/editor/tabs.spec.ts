@@ -99,11 +99,29 @@ test("a file that does not parse opens as raw JSON, and is repaired there", asyn
   await expect(editor.find("tab", "Items")).toBeDisabled();
   await editor.showProblem(/line 3/);
   await expect(editor.json).toBeFocused();
+  await editor.page.keyboard.type(";");
+  await editor.page.keyboard.press("ControlOrMeta+s");
+  await expect(editor.page.locator(".toast")).toContainText("notes.json:3");
+  await editor.page.keyboard.press("Backspace");
   await editor.page.keyboard.type(",");
   await editor.save();
   expect(onDisk(project, "notes")).toEqual({ id: "notes", items: [] });
   await expect(editor.find("tab", "Items")).toBeEnabled();
   await expect(editor.library.getByRole("img", { name: "Error" })).toBeHidden();
+});
+
+test("a file that is not UTF-8 says so, and files that share an id are edited apart", async ({ project, open }) => {
+  const folder = ".pi/forge/prompt-stacks";
+  project.write(`${folder}/ancient.json`, Buffer.from(JSON.stringify(saying("ancient", "Café")), "latin1"));
+  for (const name of ["left", "right"]) project.write(`${folder}/${name}.json`, saying("twin", name));
+  const editor = await open();
+  await expect(editor.find("region", "Preview").getByRole("alert")).toContainText("not UTF-8");
+
+  await editor.openStack("right.json");
+  await editor.write(editor.text, "Changed.");
+  await editor.save();
+  await expect(editor.text).toHaveText("Changed.");
+  expect(["left", "right"].map((name) => onDisk(project, name).items[0].content)).toEqual(["left", "Changed."]);
 });
 
 test("the test bench shows matches, and names a rule that runs too long", async ({ open }) => {

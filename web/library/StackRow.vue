@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { Play } from "@lucide/vue";
 import { computed } from "vue";
+import { parseSelector } from "../../shared/selector.ts";
 import { useDraft } from "../draft/store.ts";
 import { t } from "../i18n/index.ts";
 import LevelCount from "../ui/LevelCount.vue";
@@ -28,7 +29,7 @@ const users = computed(() => sessions.running(stack.selector).map(({ id }) => se
       <span v-if="draft.shelved.has(stack.file)" class="dot" role="img" :aria-label="t('toolbar.unsaved')" />
     </span>
     <span class="row small">
-      <span class="grow clip muted">{{ stack.id }}</span>
+      <span class="grow clip muted">{{ parseSelector(stack.selector).id }}</span>
       <span v-if="stack.legacy" class="tag" data-tone="plain">{{ t("library.legacy") }}</span>
       <LevelCount level="error" :count="stack.errors" />
       <LevelCount level="warning" :count="stack.warnings" />

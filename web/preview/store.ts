@@ -37,6 +37,9 @@ export const usePreview = defineStore("preview", () => {
   }
 
   async function compile(wanted: Subject): Promise<Compiled> {
+    // A file that cannot be read gives an empty draft, but being empty is not its fault.
+    const unreadable = draft.saved?.diagnostics.find(({ code }) => code === "unreadable");
+    if (unreadable && !wanted.draft.text) return { ...wanted, diagnostics: [], failure: unreadable.message };
     try {
       const request = await api.preview.query({ ...wanted.input, text: wanted.draft.text });
       return { ...wanted, request, diagnostics: request.diagnostics };
