@@ -36,6 +36,8 @@ export default defineConfig(
     files: ["web/**/*.vue"],
     extends: [vue.configs["flat/base"]],
     languageOptions: { globals: globals.browser, parserOptions: { parser: ts.parser } },
+    // An optional prop's type already says that it may be undefined.
+    rules: { "vue/require-default-prop": "off" },
   },
   { files: ["{test,e2e}/**"], rules: { "@typescript-eslint/no-explicit-any": "off" } },
   boundary(["shared/**"], NO_PI, NO_NODE, only("^\\.\\./", "shared imports nothing of ours.")),

@@ -25,6 +25,11 @@ export function roleOf(item: ItemFile): (typeof SENT_AS)[number] {
   return isHistory(item) ? "history" : (ROLES.find((role) => role === item.role) ?? "none");
 }
 
+/** Items' names by id, for those that have one. Early files have numbers for ids. */
+export function namesOf(items: Record<string, unknown>[] = []): Map<string, string> {
+  return new Map(items.flatMap(({ id, name }) => (typeof name === "string" && name ? [[String(id), name]] : [])));
+}
+
 export function syntaxOf(stack: StackFile | undefined): Syntax {
   if (ownValue(stack, "syntax") === "sillytavern") return "sillytavern";
   return stack?.schemaVersion === 2 ? "templates" : "macros";

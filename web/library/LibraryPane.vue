@@ -63,7 +63,9 @@ const deleted = computed(() => library.deleted.filter(({ selector }) => matches(
       <p v-if="!sessions.all.length" class="muted">{{ t("sessions.none") }}</p>
       <p v-for="{ id, activeStack } in sessions.all" :key="id" class="row">
         <span class="clip" :title="sessions.nameOf(id)">{{ sessions.nameOf(id) }}</span>
-        <span class="grow clip muted stack" :title="activeStack">{{ activeStack ?? t("sessions.noStack") }}</span>
+        <span class="grow clip muted stack" :title="activeStack ?? undefined">{{
+          activeStack ?? t("sessions.noStack")
+        }}</span>
       </p>
     </section>
   </nav>

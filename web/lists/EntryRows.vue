@@ -12,7 +12,7 @@ const { list, shown, look } = defineProps<{
   look: (entry: Entry<Value>) => RowLook;
 }>();
 
-const element = useTemplateRef("list");
+const element = useTemplateRef<HTMLElement>("list");
 const helpId = useId();
 const announcement = ref("");
 const dragged = ref<number>();

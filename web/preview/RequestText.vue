@@ -9,7 +9,7 @@ const NEWEST_MESSAGES = 60;
 
 const { request } = defineProps<{ request: RequestView }>();
 const preview = usePreview();
-const element = useTemplateRef("element");
+const element = useTemplateRef<HTMLElement>("element");
 const showsAll = ref(false);
 
 /** The older part of a long conversation is folded. The stack's own messages always show. */

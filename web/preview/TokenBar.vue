@@ -6,7 +6,7 @@ import { formatNumber, t } from "../i18n/index.ts";
 const { tokens, names } = defineProps<{
   tokens: RequestView["tokens"];
   /** Items' names by id. */
-  names?: Map<string, string | undefined>;
+  names?: Map<string, string>;
   withLegend?: boolean;
 }>();
 const emit = defineEmits<{ pick: [itemId: string] }>();

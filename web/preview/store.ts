@@ -7,6 +7,7 @@ import { api, type Inputs, refusalOf } from "../connection/api.ts";
 import { useQuery } from "../connection/query.ts";
 import type { Draft } from "../draft/draft.ts";
 import { useDraft } from "../draft/store.ts";
+import { namesOf } from "../items/item.ts";
 import { useNavigation } from "../shell/navigation.ts";
 import { useTrial } from "./trial.ts";
 
@@ -56,7 +57,7 @@ export const usePreview = defineStore("preview", () => {
     const uses = request.value?.tokens.uses.filter(({ kind }) => kind === "item");
     return new Map(uses?.map(({ id, tokens }) => [id, tokens]));
   });
-  const itemNames = computed(() => new Map(draft.settled.stack?.items.map(({ id, name }) => [id, name])));
+  const itemNames = computed(() => namesOf(draft.settled.stack?.items));
   /** The item whose form is on the screen. */
   const selectedItem = computed(() =>
     navigation.place.tab === "items" ? (navigation.place.item ?? draft.stack?.items[0]?.id) : undefined,

@@ -5,7 +5,7 @@ import { formatNumber, t } from "../i18n/index.ts";
 import type { Place } from "../shell/navigation.ts";
 import LevelIcon from "../ui/LevelIcon.vue";
 
-const { request, names } = defineProps<{ request: LoggedRequest; names?: Map<string, string | undefined> }>();
+const { request, names } = defineProps<{ request: LoggedRequest; names?: Map<string, string> }>();
 const emit = defineEmits<{ edit: [place: Place] }>();
 
 const figures = computed(() => {

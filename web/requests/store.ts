@@ -2,11 +2,12 @@ import { defineStore } from "pinia";
 import { computed, ref } from "vue";
 import { api } from "../connection/api.ts";
 import { useQuery } from "../connection/query.ts";
+import { namesOf } from "../items/item.ts";
 import { useNavigation } from "../shell/navigation.ts";
 
-async function readItemNames(id: string): Promise<Map<string, string | undefined>> {
+async function readItemNames(id: string): Promise<Map<string, string>> {
   const found = await api.stacks.get.query({ id }).catch(() => undefined);
-  return new Map(found?.stack?.items.map((item) => [item.id, item.name]));
+  return namesOf(found?.stack?.items);
 }
 
 /** The daemon's request log, read while the Requests view is open. */
