@@ -8,10 +8,5 @@ export default defineConfig({
   timeout: 90_000,
   expect: { timeout: 15_000 },
   reporter: "list",
-  use: {
-    actionTimeout: 15_000,
-    permissions: ["clipboard-read", "clipboard-write"],
-    viewport: { width: 1440, height: 900 },
-    launchOptions: { executablePath: process.env.CHROMIUM },
-  },
+  use: { launchOptions: { executablePath: process.env.CHROMIUM } },
 });

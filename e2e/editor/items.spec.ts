@@ -65,17 +65,6 @@ test("items are moved, toggled, copied, removed and filtered, and each step is u
   await expect(editor.rowLabels).toHaveText(["three"]);
 });
 
-test("the panes are resized by keyboard, and nothing overflows at 1024 wide", async ({ open }) => {
-  const editor = await open(example("default"));
-  await editor.page.setViewportSize({ width: 1024, height: 768 });
-  for (const part of [editor.find("button", "Save"), editor.find("tab", "Versions"), editor.field("Try a message")])
-    await expect(part).toBeInViewport({ ratio: 0.99 });
-  const width = async () => (await editor.library.boundingBox())!.width;
-  const before = await width();
-  await editor.find("separator", "Resize panes").first().press("ArrowRight");
-  await expect.poll(width).toBeGreaterThan(before);
-});
-
 test("the preview follows the draft, and leads to and from the items", async ({ open }) => {
   const editor = await open({ id: "three", items: [...THREE.items, history(), block("last", "Be kind.", "user")] });
   await editor.preview.getByText("Second.").click();

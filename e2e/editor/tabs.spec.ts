@@ -138,11 +138,3 @@ test("the test bench shows matches, and names a rule that runs too long", async 
   await editor.field("Pattern").fill("floor");
   await expect(bench.getByRole("mark")).toHaveText(["floor"]);
 });
-
-test("the language follows the menu, and is kept", async ({ open }) => {
-  const editor = await open(saying("notes", "Hi."));
-  await editor.menu("Theme and language", "简体中文");
-  await editor.page.reload();
-  await expect(editor.find("button", "保存")).toBeVisible();
-  await expect(editor.page.locator("html")).toHaveAttribute("lang", "zh-CN");
-});

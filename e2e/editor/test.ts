@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { test as base, expect, type Page } from "@playwright/test";
+import { test as base, type BrowserContext, expect, type Page } from "@playwright/test";
 import { parse } from "jsonc-parser";
 import type { Pi } from "../support/pi.ts";
 import { Project } from "../support/project.ts";
@@ -12,7 +12,7 @@ interface Fixtures {
 }
 
 /** Every test also fails on an error in the browser's console, and on a request that leaves the editor's origin. */
-export const test = base.extend<Fixtures>({
+export const test = base.extend<Fixtures, { window: BrowserContext }>({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
   project: async ({}, use) => {
     const project = await Project.create();
@@ -20,22 +20,39 @@ export const test = base.extend<Fixtures>({
     await project.close();
   },
 
-  open: async ({ project, context }, use, { tags }) => {
+  // A new window costs Chromium a second. Tests can share one, as each has its own port and so its own storage.
+  window: [
+    async ({ browser }, use) => {
+      const window = await browser.newContext({
+        viewport: { width: 1440, height: 900 },
+        permissions: ["clipboard-read", "clipboard-write"],
+      });
+      await window.newPage(); // Keeps it open between tests.
+      await use(window);
+    },
+    { scope: "worker" },
+  ],
+
+  open: async ({ project, window }, use, { tags }) => {
     const faults: string[] = [];
-    context.on("weberror", (thrown) => faults.push(String(thrown.error().stack)));
-    context.on("console", (message) => {
-      const isOutage = tags.includes("@outage") && message.text().startsWith("Failed to load resource");
-      if (message.type() === "error" && !isOutage) faults.push(message.text());
-    });
-    context.on("request", (request) => {
-      if (!/^(blob:)?http:\/\/127\.0\.0\.1:/.test(request.url())) faults.push(request.url());
-    });
+    const pages: Page[] = [];
     await use(async (...stacks) => {
       for (const stack of stacks) project.writeStack(stack);
-      const page = await context.newPage();
-      await page.goto(await editorUrl(project));
+      const [page, url] = await Promise.all([window.newPage(), editorUrl(project)]);
+      pages.push(page);
+      page.setDefaultTimeout(15_000);
+      page.on("pageerror", (error) => faults.push(String(error.stack)));
+      page.on("console", (message) => {
+        const isOutage = tags.includes("@outage") && message.text().startsWith("Failed to load resource");
+        if (message.type() === "error" && !isOutage) faults.push(message.text());
+      });
+      page.on("request", (request) => {
+        if (new URL(request.url()).origin !== new URL(url).origin) faults.push(request.url());
+      });
+      await page.goto(url);
       return new Editor(page);
     });
+    await Promise.all(pages.map((page) => page.close()));
     expect(faults).toEqual([]);
   },
 });

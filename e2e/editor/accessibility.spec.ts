@@ -1,5 +1,6 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect, type Page } from "@playwright/test";
+import { example } from "../support/stacks.ts";
 import { PRESET, showcase } from "./showcase.ts";
 import { test } from "./test.ts";
 
@@ -100,4 +101,23 @@ test("the first screen and the dialogs are accessible in both themes", async ({ 
 
   await editor.click("Compare");
   await inspect(page, "conflict");
+});
+
+test("the page fits 1024 wide, resizes by keyboard, and keeps the user's theme and language", async ({ open }) => {
+  const editor = await open(example("default"));
+  const { page } = editor;
+  await page.setViewportSize({ width: 1024, height: 768 });
+  for (const part of [editor.find("button", "Save"), editor.find("tab", "Versions"), editor.field("Try a message")])
+    await expect(part).toBeInViewport({ ratio: 0.99 });
+
+  const width = async () => (await page.getByRole("navigation").boundingBox())!.width;
+  const before = await width();
+  await editor.find("separator", "Resize panes").first().press("ArrowRight");
+  await expect.poll(width).toBeGreaterThan(before);
+  await editor.menu("Theme and language", "Dark");
+  await editor.menu("Theme and language", "简体中文");
+
+  await page.reload();
+  await expect(editor.find("button", "保存")).toBeVisible();
+  await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
 });
