@@ -22,7 +22,7 @@ const notices = useNotices();
 <style scoped>
 .region {
   position: fixed;
-  bottom: 44px;
+  top: 50px;
   left: 50%;
   z-index: 40;
   translate: -50%;
