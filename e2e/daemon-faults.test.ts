@@ -56,7 +56,7 @@ test("killed during saves, the file is always one whole version", async ({ proje
 });
 
 test("paused, the daemon is not doubled: Escape works, and Pi gives up at its deadline", async ({ project }) => {
-  project.writeStack(saying("default", "Ours."));
+  project.writeStack(saying("default", "Ours.", { tools: { allow: ["read"] } }));
   const pi = project.startPi();
   await pi.ask("Hello");
   const { pid } = project.daemon!;

@@ -1,3 +1,4 @@
+import { linkSync, mkdirSync } from "node:fs";
 import { describe, expect } from "vitest";
 import type { Project } from "./support/project.ts";
 import { block, example, history, saying } from "./support/stacks.ts";
@@ -121,6 +122,20 @@ test("a file edited on disk applies at the next turn", async ({ project }) => {
 
   expect((await pi.turn("Hello")).map(({ system }) => system)).toEqual(["First.", "First."]);
   expect((await pi.ask("Again")).system).toBe("Second.");
+});
+
+test("a policy that no watcher has reported binds the very next request", async ({ project }) => {
+  // A write through a second hard link raises no event in the watched folder.
+  const file = project.write("~/elsewhere.json", saying("default", "Open."));
+  mkdirSync(project.path(".pi/forge/prompt-stacks"), { recursive: true });
+  linkSync(file, project.path(".pi/forge/prompt-stacks/default.json"));
+  const pi = project.startPi();
+  const { tools } = await pi.ask("Hello");
+
+  project.write(file, saying("default", "Narrow.", { tools: { allow: ["read"] } }));
+  expect(await pi.ask("Again")).toMatchObject({ system: "Narrow.", tools: ["read"] });
+  project.write(file, saying("default", "Open."));
+  expect((await pi.ask("Once more")).tools.toSorted()).toEqual(tools.toSorted());
 });
 
 test("a half-written file keeps its last good version and tool policy, and names the line", async ({ project }) => {

@@ -1,6 +1,6 @@
 import type { SystemMessage } from "@earendil-works/pi-ai";
-import type { ActiveStack } from "../shared/pi-protocol.ts";
-import { joinPieces, type MessageEntry, type Plan } from "../shared/plan.ts";
+import type { ActiveStack, SentMessage, SentPlan } from "../shared/pi-protocol.ts";
+import { forEachInRange } from "../shared/plan.ts";
 import { permits, type Policy } from "../shared/policy.ts";
 import type { Message } from "./host.ts";
 import { blocksOf, isSpoken, patched } from "./outline.ts";
@@ -8,7 +8,7 @@ import { blocksOf, isSpoken, patched } from "./outline.ts";
 const NO_COST = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
 /** Pi's messages with the plan's conversation in place of its own. The system messages keep their places. */
-export function applyEntries(messages: Message[], { entries }: Plan, stack: ActiveStack): Message[] {
+export function applyEntries(messages: Message[], { entries }: SentPlan, stack: ActiveStack): Message[] {
   const spoken: Message[] = [];
   const waiting: { before: number; message: Message }[] = [];
   for (const message of messages) {
@@ -31,19 +31,18 @@ export function applyEntries(messages: Message[], { entries }: Plan, stack: Acti
       result.push(authored(entry, spoken[entry.imagesFrom ?? -1], stack));
       continue;
     }
-    const patches = new Map(entry.patches.map((patch) => [patch.index, patch]));
-    for (const [offset, message] of spoken.slice(entry.from, entry.to).entries()) {
-      const patch = patches.get(entry.from + offset);
-      addSystemUpTo(entry.from + offset);
+    forEachInRange(entry, spoken, (message, patch, index) => {
+      addSystemUpTo(index);
       result.push(patch ? patched(message, patch) : message);
-    }
+    });
     if (entry === lastRange) addSystemUpTo(Infinity);
   }
   return result;
 }
 
-function authored({ role, pieces }: MessageEntry, imageSource: Message | undefined, stack: ActiveStack): Message {
-  const text = { type: "text", text: joinPieces(pieces) } as const;
+function authored(entry: SentMessage, imageSource: Message | undefined, stack: ActiveStack): Message {
+  const { role } = entry;
+  const text = { type: "text", text: entry.text } as const;
   const images = imageSource ? blocksOf(imageSource).filter((block) => block.type === "image") : [];
   const common = { content: [text, ...images], timestamp: 0 };
   if (role === "user") return { role, ...common };
@@ -63,12 +62,16 @@ function authored({ role, pieces }: MessageEntry, imageSource: Message | undefin
 
 function editSystem(messages: Message[], edit: (message: SystemMessage, isHead: boolean) => SystemMessage): Message[] {
   const head = messages.find((message) => message.role === "system");
-  return messages.flatMap((message): Message | [] => {
-    if (message.role !== "system") return message;
-    const edited = edit(message, message === head);
-    const { content, sections, toolsAdded, toolsRemoved } = edited;
-    return message === head || content.length || sections || toolsAdded?.length || toolsRemoved?.length ? edited : [];
-  });
+  const result: Message[] = [];
+  for (const message of messages) {
+    const edited = message.role === "system" ? edit(message, message === head) : message;
+    if (message === head || edited.role !== "system" || saysAnything(edited)) result.push(edited);
+  }
+  return result;
+}
+
+function saysAnything({ content, sections, toolsAdded, toolsRemoved }: SystemMessage): boolean {
+  return Boolean(content.length || sections || toolsAdded?.length || toolsRemoved?.length);
 }
 
 /** Puts the whole system prompt in the first system message. Later ones keep only their changes of tools. */

@@ -8,5 +8,5 @@ export async function askConsent({ host: { ctx }, link, selection }: Session): P
     "The code in .pi/forge/extensions would run with your rights. Agree only if you trust its authors.",
   );
   await link.call((api) => api.modules.trust.mutate({ granted }));
-  selection.needsConsent = false;
+  selection.asksConsent = false;
 }

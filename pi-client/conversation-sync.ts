@@ -1,24 +1,8 @@
-import type { HistoryMessage, Part } from "../shared/conversation.ts";
+import type { HistoryMessage } from "../shared/conversation.ts";
 import type { Facts } from "../shared/facts.ts";
 import type { Sync } from "../shared/pi-protocol.ts";
 import type { Message } from "./host.ts";
-import { outline } from "./outline.ts";
-
-function samePart(a: Part, b: Part | undefined): boolean {
-  if (a.type === "text") return b?.type === "text" && a.text === b.text;
-  if (a.type === "toolCall") return b?.type === "toolCall" && a.id === b.id && a.chars === b.chars;
-  return a.type === "thinking" ? b?.type === "thinking" && a.chars === b.chars : a.type === b?.type;
-}
-
-/** Pi copies its messages for each request, so only their content can tell. */
-function sameMessage(a: HistoryMessage, b: HistoryMessage | undefined): boolean {
-  return (
-    a.role === b?.role &&
-    a.toolCallId === b.toolCallId &&
-    a.parts.length === b.parts.length &&
-    a.parts.every((part, index) => samePart(part, b.parts[index]))
-  );
-}
+import { hasOutline, outline } from "./outline.ts";
 
 /** Any stack may print the user's words. Other text stays in Pi unless the stack reads it. */
 function withoutText(message: HistoryMessage): HistoryMessage {
@@ -42,7 +26,7 @@ export class ConversationSync {
   }
 
   update(messages: Message[], facts: Facts, withText: boolean): Sync {
-    const changed = messages.findIndex((message, index) => !sameMessage(outline(message), this.known[index]));
+    const changed = messages.findIndex((message, index) => !hasOutline(message, this.known[index]));
     const unchanged = changed < 0 ? messages.length : changed;
     const added = messages.slice(unchanged).map((message) => outline(message, ++this.lastKey));
     this.known = this.known.slice(0, unchanged).concat(added);

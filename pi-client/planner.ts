@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import type { DaemonApi } from "../daemon/client/index.ts";
 import { isSummary } from "../shared/conversation.ts";
 import type { Diagnostic } from "../shared/diagnostics.ts";
+import { ForgeError } from "../shared/errors.ts";
 import type { Facts } from "../shared/facts.ts";
 import type { Variables } from "../shared/json.ts";
-import type { ActiveStack, PlanAnswer, RequestKind } from "../shared/pi-protocol.ts";
-import type { Patch, Plan, RenderedTurn } from "../shared/plan.ts";
+import type { ActiveStack, PlanAnswer, RequestKind, SentPatch, SentPlan, Standing } from "../shared/pi-protocol.ts";
 import { ConversationSync } from "./conversation-sync.ts";
 import type { Message } from "./host.ts";
 
@@ -14,7 +14,7 @@ export interface TurnProgress {
   /** The newest message at the turn's first request, and at its latest. */
   opening?: Message;
   latest?: Message;
-  rendered?: RenderedTurn;
+  rendered?: string;
 }
 
 export interface Request {
@@ -24,8 +24,15 @@ export interface Request {
   turnEnd: number;
 }
 
+interface Circumstances {
+  facts: Facts;
+  stack?: ActiveStack;
+  standing?: Standing;
+  variables?: Variables;
+}
+
 export interface Planned {
-  plan: Plan;
+  plan: SentPlan;
   variables?: Variables;
   diagnostics: Diagnostic[];
 }
@@ -33,6 +40,10 @@ export interface Planned {
 function isSame(a: Message | undefined, b: Message | undefined): boolean {
   const callOf = (message?: Message): string | false => message?.role === "toolResult" && message.toolCallId;
   return a?.role === b?.role && a?.timestamp === b?.timestamp && callOf(a) === callOf(b);
+}
+
+function outOfStep(): ForgeError {
+  return new ForgeError("PRECONDITION_FAILED", "The plan builds on an answer that never arrived.");
 }
 
 /** Places a request within its turn. */
@@ -47,10 +58,12 @@ export function nextRequest(turn: TurnProgress, spoken: Message[]): Request {
   return { id: randomUUID(), kind, spoken, turnEnd };
 }
 
-/** Gets plans from the daemon. Both sides remember the last one, so that calls and answers hold only what is new. */
+/** Gets plans from the daemon. Both sides remember what was sent, so that calls and answers hold only what is new. */
 export class Planner {
   private readonly sync = new ConversationSync();
-  private patches = new Map<number, Patch>();
+  /** By the index of their message. */
+  private readonly patches: SentPatch[] = [];
+  private serial = 0;
 
   reset(): void {
     this.sync.reset();
@@ -60,14 +73,16 @@ export class Planner {
     api: DaemonApi,
     { id, kind, spoken, turnEnd }: Request,
     turn: TurnProgress,
-    { facts, stack, variables }: { facts: Facts; stack?: ActiveStack; variables?: Variables },
+    { facts, stack, standing, variables }: Circumstances,
   ): Promise<Planned> {
     const sync = this.sync.update(spoken, facts, stack?.needsText ?? false);
+    if (sync.base === 0) this.serial = 0;
     try {
       const answer = await api.pi.plan.mutate({
         requestId: id,
         kind,
         stack: stack && { selector: stack.selector, revision: stack.revision },
+        standing,
         sync,
         turnEnd,
         variables: kind === "first" ? variables : undefined,
@@ -81,17 +96,15 @@ export class Planner {
     }
   }
 
-  private decode({ plan, newPatches }: PlanAnswer): Plan {
-    const known = new Map([...this.patches, ...newPatches]);
-    this.patches = new Map();
-    const patchNumbered = (number: number): Patch => {
-      const patch = known.get(number);
-      if (!patch) throw new Error("the plan refers to a change that was never received");
-      this.patches.set(number, patch);
+  private decode({ plan, serial }: PlanAnswer): SentPlan {
+    if (serial !== ++this.serial) throw outOfStep();
+    const decodePatch = (sent: SentPatch | number): SentPatch => {
+      const patch = typeof sent === "number" ? this.patches[sent] : (this.patches[sent.index] = sent);
+      if (!patch) throw outOfStep();
       return patch;
     };
     const entries = plan.entries.map((entry) =>
-      entry.kind === "range" ? { ...entry, patches: entry.patches.map(patchNumbered) } : entry,
+      entry.kind === "range" ? { ...entry, patches: entry.patches.map(decodePatch) } : entry,
     );
     return { ...plan, entries };
   }

@@ -1,7 +1,8 @@
 import { type DaemonApi, errorCode, hasProjectModules, hasStacks } from "../daemon/client/index.ts";
 import { errorText } from "../shared/errors.ts";
 import { LIMITS } from "../shared/limits.ts";
-import type { ActiveStack } from "../shared/pi-protocol.ts";
+import type { ActiveStack, Standing } from "../shared/pi-protocol.ts";
+import { restricts } from "../shared/policy.ts";
 import { meansNoStack, NO_STACK } from "../shared/selector.ts";
 import { packageRegistrations } from "./packages.ts";
 import type { Session } from "./session.ts";
@@ -12,7 +13,7 @@ export class Selection {
   stack?: ActiveStack;
   isKnown = false;
   /** The user has yet to say whether the project's modules may run. */
-  needsConsent = false;
+  asksConsent = false;
   private lastAsked = 0;
 
   constructor(
@@ -29,6 +30,31 @@ export class Selection {
 
   get isOff(): boolean {
     return this.choice !== undefined && meansNoStack(this.choice);
+  }
+
+  get needsConsent(): boolean {
+    return this.asksConsent && hasProjectModules(this.session.paths);
+  }
+
+  /**
+   * Whether a turn can start on the known stack, and have the daemon confirm it along with the plan. That saves a call.
+   * A request can still be narrowed if the guess was wrong, but never widened, so a stack with a policy does not qualify.
+   */
+  get isPresumable(): boolean {
+    const { stack } = this;
+    if (!stack || stack.stale || !this.session.link.isAttached) return false;
+    return !restricts(stack.tools) && !restricts(stack.skills) && !this.needsConsent;
+  }
+
+  standing(chosenNow?: string): Standing {
+    return {
+      selector: chosenNow ?? this.choice,
+      fresh: chosenNow !== undefined,
+      held: this.stack?.selector,
+      name: this.session.host.pi.getSessionName(),
+      armed: this.session.capture.isArmed,
+      packages: packageRegistrations(),
+    };
   }
 
   /** Without any of this, Pi runs as if the extension were not there. */
@@ -74,19 +100,11 @@ export class Selection {
   }
 
   private async ask(api: DaemonApi, chosenNow?: string): Promise<ActiveStack | undefined> {
-    const { host, capture, output, paths } = this.session;
     const { choice } = this;
     const asked = ++this.lastAsked;
-    const { stack, notice, asksConsent } = await api.pi.resolve.mutate({
-      selector: chosenNow ?? choice,
-      fresh: chosenNow !== undefined,
-      held: this.stack?.selector,
-      name: host.pi.getSessionName(),
-      armed: capture.isArmed,
-      packages: packageRegistrations(),
-    });
-    this.needsConsent = asksConsent && hasProjectModules(paths);
-    if (notice) output.warnOnce(notice);
+    const { stack, notice, asksConsent } = await api.pi.resolve.mutate(this.standing(chosenNow));
+    this.asksConsent = asksConsent;
+    if (notice) this.session.output.warnOnce(notice);
     // The user chose again while this answer was on its way.
     if (!chosenNow && choice !== this.choice) return this.ask(api);
     if (stack && (chosenNow ?? this.flag)) this.record(stack.selector);

@@ -1,8 +1,9 @@
 import type { BeforeAgentStartEvent } from "@earendil-works/pi-coding-agent";
+import { errorCode } from "../daemon/client/index.ts";
 import { unlessAborted, withDeadline } from "../shared/deadline.ts";
 import { type Diagnostic, formatDiagnostic } from "../shared/diagnostics.ts";
 import type { ActiveStack } from "../shared/pi-protocol.ts";
-import { joinPieces, type RuleCount } from "../shared/plan.ts";
+import type { RuleCount } from "../shared/plan.ts";
 import { restricts } from "../shared/policy.ts";
 import { applyEntries, withoutDeniedTools, withSystemText } from "./apply-plan.ts";
 import { askConsent } from "./consent.ts";
@@ -20,6 +21,8 @@ const WARNINGS_PER_REQUEST = 5;
 interface Turn extends TurnProgress {
   resolving: Promise<ActiveStack | undefined>;
   stack?: ActiveStack;
+  /** The daemon has yet to confirm the stack. */
+  isPresumed: boolean;
 }
 
 /** Takes each request from Pi's hook to the daemon's plan and back. */
@@ -76,13 +79,21 @@ export class Turns {
     const turn = (this.turn ??= this.newTurn());
     const stack = (turn.stack = await unlessAborted(turn.resolving, signal));
     if (!turn.opening) this.session.tools.enforce(stack?.tools);
-    return stack ? this.withStack(messages, turn, stack, signal) : this.withoutStack(messages, turn);
+    if (!stack) return this.withoutStack(messages, turn);
+    try {
+      return await this.withStack(messages, turn, stack, signal);
+    } catch (error) {
+      if (!turn.isPresumed || errorCode(error) !== "CONFLICT") throw error;
+      this.turn = this.newTurn(false);
+      return this.shape(messages, signal);
+    }
   }
 
-  private newTurn(): Turn {
-    const resolving = this.session.selection.resolve();
+  private newTurn(isPresumed = this.session.selection.isPresumable): Turn {
+    const { selection } = this.session;
+    const resolving = isPresumed ? Promise.resolve(selection.stack) : selection.resolve();
     resolving.catch(() => undefined);
-    return { resolving, stack: this.stack };
+    return { resolving, isPresumed, stack: this.stack };
   }
 
   private async withStack(
@@ -91,23 +102,25 @@ export class Turns {
     stack: ActiveStack,
     signal?: AbortSignal,
   ): Promise<Message[]> {
-    const { link, branch } = this.session;
+    const { link, branch, selection } = this.session;
     const { prompt } = this;
     if (!prompt) throw new Error("Pi made a request without starting a run.");
     prompt.takeOverForced();
     const { facts, asPiHasIt } = prompt.ofRequest(messages, stack);
     const request = nextRequest(turn, messages.filter(isSpoken));
+    const standing = turn.isPresumed ? selection.standing() : undefined;
     const { plan, variables, diagnostics } = await link.call(
-      (api) => this.planner.plan(api, request, turn, { facts, stack, variables: branch.variables }),
+      (api) => this.planner.plan(api, request, turn, { facts, stack, standing, variables: branch.variables }),
       { signal },
     );
+    turn.isPresumed = false;
     if (variables) branch.setVariables(variables);
     this.report(diagnostics, plan.ruleCounts, stack);
     this.requestId = request.id;
 
     const arranged = applyEntries(messages, plan, stack);
     const shaped = restricts(stack.tools) ? withoutDeniedTools(arranged, stack.tools) : arranged;
-    const system = joinPieces(plan.system);
+    const { system } = plan;
     if (system !== joinSections(facts.sections)) return withSystemText(shaped, system);
     // Pi's own system messages cache better than their sum, so they stay if they say the same.
     return asPiHasIt && prompt.forced === undefined ? shaped : withSystemText(shaped, prompt.forced ?? system);

@@ -1,10 +1,11 @@
 /** What a Pi and the daemon say to each other. Scripts do not depend on this; PROTOCOL guards it instead. */
+import type { Registrations } from "./catalog.ts";
 import type { HistoryMessage } from "./conversation.ts";
 import type { Diagnostic } from "./diagnostics.ts";
 import type { Facts } from "./facts.ts";
 import type { Variables } from "./json.ts";
 import type { ItemSnapshot, RuntimeSnapshot, SlotContext } from "./module-api.ts";
-import type { Patch, Plan, RenderedTurn } from "./plan.ts";
+import type { MessageEntry, Patch, RangeEntry, RuleCount } from "./plan.ts";
 import type { Policy } from "./policy.ts";
 import type { RenderSnapshot } from "./render-context.ts";
 
@@ -48,6 +49,17 @@ export interface Sync {
   facts?: Facts;
 }
 
+/** What a Pi says of itself to learn its stack. */
+export interface Standing {
+  /** The stack that the user chose, whether just now, and the one that the session used last. */
+  selector?: string;
+  fresh?: boolean;
+  held?: string;
+  name?: string;
+  armed: boolean;
+  packages: Registrations;
+}
+
 export type RequestKind = "first" | "follow-up" | "retry";
 
 export interface PlanRequest {
@@ -55,19 +67,33 @@ export interface PlanRequest {
   kind: RequestKind;
   /** Without a stack the request is only logged. */
   stack?: StackRef;
+  /** Present if the Pi only presumes that `stack` is still in force. If it is not, the answer is a CONFLICT. */
+  standing?: Standing;
   sync: Sync;
   /** How many messages the conversation had at the turn's first request. */
   turnEnd: number;
   variables?: Variables;
   /** Handed back to a daemon that lost it in the middle of a turn. */
-  turn?: RenderedTurn;
+  turn?: string;
+}
+
+export type SentPatch = Omit<Patch, "rules">;
+export type SentMessage = Omit<MessageEntry, "pieces"> & { text: string };
+
+/** A plan without its provenance, which a Pi has no use for. */
+export interface SentPlan<PatchForm = SentPatch> {
+  system: string;
+  entries: (RangeEntry<PatchForm> | SentMessage)[];
+  ruleCounts: RuleCount[];
 }
 
 export interface PlanAnswer {
-  /** Patches are named by number, and spelled out only if the previous answer did not use them. */
-  plan: Plan<number>;
-  newPatches: [number, Patch][];
-  turn?: RenderedTurn;
+  /** A number in place of a patch stands for the last patch that was sent for the message with that index. */
+  plan: SentPlan<SentPatch | number>;
+  /** Counts the answers since the conversation was sent afresh, so that a Pi notices if it missed one. */
+  serial: number;
+  /** The output of the turn's macros, as JSON that the Pi only keeps. */
+  turn?: string;
   /** Present if the turn changed the session's variables. */
   variables?: Variables;
   diagnostics: Diagnostic[];

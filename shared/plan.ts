@@ -24,13 +24,24 @@ export interface Patch {
   rules: string[];
 }
 
-/** The history messages `from` up to, but without, `to`. */
+/** The history messages `from` up to, but without, `to`. The patches are in the same order. */
 export interface RangeEntry<PatchForm = Patch> {
   kind: "range";
   from: number;
   to: number;
   itemId?: string;
   patches: PatchForm[];
+}
+
+export function forEachInRange<Message, PatchForm extends { index: number }>(
+  { from, to, patches }: RangeEntry<PatchForm>,
+  conversation: Message[],
+  visit: (message: Message, patch: PatchForm | undefined, index: number) => void,
+): void {
+  let next = 0;
+  conversation.slice(from, to).forEach((message, offset) => {
+    visit(message, patches[next]?.index === from + offset ? patches[next++] : undefined, from + offset);
+  });
 }
 
 export interface MessageEntry {
@@ -48,9 +59,9 @@ export interface RuleCount {
 }
 
 /** One request. The wire, the preview and the request log are all read from this. */
-export interface Plan<PatchForm = Patch> {
+export interface Plan {
   system: Piece[];
-  entries: (RangeEntry<PatchForm> | MessageEntry)[];
+  entries: (RangeEntry | MessageEntry)[];
   ruleCounts: RuleCount[];
 }
 
@@ -72,7 +83,12 @@ export interface RenderedTurn {
 /** Adds to the totals of each rule. */
 export function addCounts(totals: Map<string, RuleCount>, counts: RuleCount[]): void {
   for (const count of counts) {
-    const { matches = 0, changed = 0 } = totals.get(count.ruleId) ?? {};
-    totals.set(count.ruleId, { ...count, matches: count.matches + matches, changed: count.changed + changed });
+    const total = totals.get(count.ruleId);
+    if (total) {
+      total.matches += count.matches;
+      total.changed += count.changed;
+    } else {
+      totals.set(count.ruleId, { ...count });
+    }
   }
 }

@@ -1,6 +1,6 @@
 import { type HistoryMessage, isSummary, type Part, sizeOf } from "../../shared/conversation.ts";
 
-/** A history message on its way into a request. `parts` is replaced, never edited: it starts as the original's. */
+/** A history message on its way into a request. Its lists are replaced, never edited: others share them. */
 export interface HistoryView {
   index: number;
   original: HistoryMessage;
@@ -9,6 +9,8 @@ export interface HistoryView {
   rules: string[];
   itemId?: string;
 }
+
+export const NO_RULES: string[] = [];
 
 export interface HistoryOptions {
   includeLastUserMessage?: boolean;
@@ -20,13 +22,16 @@ export interface HistoryOptions {
   maxChars?: number;
 }
 
-export function viewsOf(conversation: HistoryMessage[], itemId?: string): HistoryView[] {
-  return conversation.map((original, index) => ({
-    index,
+export function viewsOf(
+  conversation: HistoryMessage[],
+  { from = 0, itemId }: { from?: number; itemId?: string } = {},
+): HistoryView[] {
+  return conversation.slice(from).map((original, offset) => ({
+    index: from + offset,
     original,
     role: original.role,
     parts: original.parts,
-    rules: [],
+    rules: NO_RULES,
     itemId,
   }));
 }

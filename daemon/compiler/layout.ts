@@ -35,7 +35,7 @@ export function layOut({ stack: authored, turn, facts, conversation, turnEnd }: 
     : { messages: [], findings: [] };
   runner.run(outgoingRules(stack, "compiled"), { system, messages });
 
-  const natural = viewsOf(conversation).slice(keepsLayout ? turnEnd : 0);
+  const natural = viewsOf(conversation, { from: keepsLayout ? turnEnd : 0 });
   runner.run(requestRules(stack), { messages: natural });
 
   // Which items are neighbours at a depth shows only once they are placed.
@@ -45,7 +45,7 @@ export function layOut({ stack: authored, turn, facts, conversation, turnEnd }: 
   const merged = stack.context?.mergeConsecutiveRoles
     ? mergeNeighbours(squashed, stack.context.mergeSeparator ?? "\n\n", sharesRole)
     : squashed;
-  const plan = { system: system.pieces, entries: toEntries([...merged, ...natural]), ruleCounts: runner.counts() };
+  const plan = { system: system.pieces, entries: toEntries(merged.concat(natural)), ruleCounts: runner.counts() };
   return { plan, findings: [...turn.findings, ...findings] };
 }
 

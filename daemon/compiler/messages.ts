@@ -51,20 +51,23 @@ export function arrangeMessages(
     stretch++;
     const greetings = inside.filter(({ item }) => item.greeting);
     const injected = inside.filter(({ item }) => !item.greeting);
-    const chat = [...greetings, ...selectHistory(viewsOf(conversation, slot?.id), slot?.options ?? {})];
+    const chat = [...greetings, ...selectHistory(viewsOf(conversation, { itemId: slot?.id }), slot?.options ?? {})];
     runner.run(historyRules, { messages: chat });
     return insertAtDepths(chat, injected);
   }
 
-  const placed = stack.items.flatMap((item) => {
+  const runs = stack.items.map((item) => {
     if (slots.includes(item)) return history(item);
     return isInHistory(item) ? [] : authored(item);
   });
-  const messages = slots.length || isHistoryOff(stack) ? placed : [...placed, ...history()];
+  if (!slots.length && !isHistoryOff(stack)) runs.push(history());
+  const messages: PlacedMessage[] = [];
+  // Several times as fast as flat(), which shows in a long history.
+  for (const run of runs) for (const message of run) messages.push(message);
 
   const index = lastUserIndex(conversation);
   if (deliverUserMessage(messages, index, conversation[index])) return { messages, findings: [] };
-  const restored = viewsOf(conversation).slice(index, index + 1);
+  const restored = viewsOf(conversation, { from: index }).slice(0, 1);
   runner.run(historyRules, { messages: restored });
   // A closing assistant message is a prefill, and stays last.
   const position = messages.findLastIndex((message) => !("pieces" in message && message.role === "assistant")) + 1;

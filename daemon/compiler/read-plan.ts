@@ -1,5 +1,6 @@
 import type { HistoryMessage, Part } from "../../shared/conversation.ts";
-import type { MessageEntry, Plan } from "../../shared/plan.ts";
+import { forEachInRange, type MessageEntry, type Plan } from "../../shared/plan.ts";
+import { NO_RULES } from "./history.ts";
 
 export interface SentHistory {
   kind: "history";
@@ -9,16 +10,16 @@ export interface SentHistory {
   itemId?: string;
 }
 
-const NO_RULES: string[] = [];
-
 /** The messages that a plan sends, one by one. */
 export function sentMessages(plan: Plan, conversation: HistoryMessage[]): (MessageEntry | SentHistory)[] {
-  return plan.entries.flatMap((entry): (MessageEntry | SentHistory)[] => {
-    if (entry.kind === "message") return [entry];
-    const patches = new Map(entry.patches.map((patch) => [patch.index, patch]));
-    return conversation.slice(entry.from, entry.to).map((message, offset) => {
-      const { parts, rules } = patches.get(entry.from + offset) ?? { parts: message.parts, rules: NO_RULES };
-      return { kind: "history", message, parts, rules, itemId: entry.itemId };
-    });
-  });
+  const sent: (MessageEntry | SentHistory)[] = [];
+  for (const entry of plan.entries) {
+    if (entry.kind === "message") sent.push(entry);
+    else
+      forEachInRange(entry, conversation, (message, patch) => {
+        const { parts } = patch ?? message;
+        sent.push({ kind: "history", message, parts, rules: patch?.rules ?? NO_RULES, itemId: entry.itemId });
+      });
+  }
+  return sent;
 }

@@ -5,7 +5,7 @@ import type { Finding } from "../../shared/diagnostics.ts";
 import type { Facts } from "../../shared/facts.ts";
 import type { Variables } from "../../shared/json.ts";
 import type { PackageRender, PlanAnswer, PlanRequest, Sync } from "../../shared/pi-protocol.ts";
-import type { Patch, RuleCount } from "../../shared/plan.ts";
+import type { Patch, RenderedTurn, RuleCount } from "../../shared/plan.ts";
 import type { Preview } from "../../shared/preview.ts";
 import type { Rule, Stack } from "../../shared/stack-schema.ts";
 import { viewsOf } from "../compiler/history.ts";
@@ -89,7 +89,9 @@ export class Jobs {
           facts,
           conversation: messages,
           turnEnd: request.turnEnd,
-          turn: conversation.turn(rendered?.turn ?? request.turn),
+          turn: conversation.turn(
+            rendered?.turn ?? (request.turn ? (JSON.parse(request.turn) as RenderedTurn) : undefined),
+          ),
         })
       : { plan: untouchedPlan(facts, messages), findings: [] };
     // Explaining the request is for later readers, so the Pi does not wait for it.
@@ -99,7 +101,7 @@ export class Jobs {
     const variablesChanged = rendered && JSON.stringify(rendered.variables) !== JSON.stringify(request.variables ?? {});
     return {
       ...conversation.encode(plan),
-      turn: rendered?.turn,
+      turn: rendered && JSON.stringify(rendered.turn),
       variables: variablesChanged ? rendered.variables : undefined,
       findings: stack ? [...findings, ...checkPatterns(stack, facts)] : [],
       diagnostics: this.modules.diagnostics(audience.projectCode),

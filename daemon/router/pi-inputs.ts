@@ -2,8 +2,9 @@ import * as z from "zod";
 import type { Registrations } from "../../shared/catalog.ts";
 import type { HistoryMessage } from "../../shared/conversation.ts";
 import { isRecord } from "../../shared/json.ts";
-import type { PlanRequest } from "../../shared/pi-protocol.ts";
+import type { PlanRequest, Standing } from "../../shared/pi-protocol.ts";
 import type { Reply } from "../sessions/attached-pi.ts";
+import { selector } from "./trpc.ts";
 
 /** Data that only the worker looks into. If it is malformed, that one job fails. */
 function opaque<Type>(): z.ZodType<Type, Type> {
@@ -15,14 +16,24 @@ const named = z.array(z.looseObject({ name: z.string() }));
 
 export const stackRef = z.object({ selector: z.string(), revision: z.string() });
 export const messages = z.array(opaque<HistoryMessage>());
-export const registrations: z.ZodType<Registrations, Registrations> = z.object({ macros: named, slots: named });
+const registrations: z.ZodType<Registrations, Registrations> = z.object({ macros: named, slots: named });
 export const reply = opaque<Reply>();
 export const usage = z.object({ input: z.number(), output: z.number(), cacheRead: z.number(), cacheWrite: z.number() });
+
+export const standing: z.ZodType<Standing, Standing> = z.object({
+  selector: selector.optional(),
+  fresh: z.boolean().optional(),
+  held: selector.optional(),
+  name: z.string().optional(),
+  armed: z.boolean(),
+  packages: registrations,
+});
 
 export const planRequest: z.ZodType<PlanRequest, PlanRequest> = z.object({
   requestId: z.string().max(100),
   kind: z.enum(["first", "follow-up", "retry"]),
   stack: stackRef.optional(),
+  standing: standing.optional(),
   sync: z.object({
     base: count,
     version: count,
@@ -32,5 +43,5 @@ export const planRequest: z.ZodType<PlanRequest, PlanRequest> = z.object({
   }),
   turnEnd: count,
   variables: opaque<NonNullable<PlanRequest["variables"]>>().optional(),
-  turn: opaque<NonNullable<PlanRequest["turn"]>>().optional(),
+  turn: z.string().optional(),
 });

@@ -1,12 +1,14 @@
 import * as z from "zod";
 import { ForgeError } from "../../shared/errors.ts";
-import type { ActiveStack, PiEvent, PlanAnswer } from "../../shared/pi-protocol.ts";
+import type { ActiveStack, PiEvent, PlanAnswer, StackRef, Standing } from "../../shared/pi-protocol.ts";
 import { finalizeRules, messageRules, requestRules } from "../compiler/regex/selection.ts";
 import { readsReplies } from "../compiler/template/sillytavern/analysis.ts";
+import type { AttachedPi } from "../sessions/attached-pi.ts";
 import { maskPayload, payloadFile, savePayload } from "../sessions/payloads.ts";
 import type { Activated } from "../store/activation.ts";
-import { messages, planRequest, registrations, reply, stackRef, usage } from "./pi-inputs.ts";
-import { procedure, router, selector, sessionId, trustedProcedure } from "./trpc.ts";
+import { messages, planRequest, reply, stackRef, standing, usage } from "./pi-inputs.ts";
+import type { Context } from "./services.ts";
+import { procedure, router, sessionId, trustedProcedure } from "./trpc.ts";
 
 const attached = procedure.use(({ ctx, next }) => {
   const pi = ctx.sessions.own(ctx.caller.clientId);
@@ -28,6 +30,23 @@ function describeActive({ selector: scoped, version, stale }: Activated): Active
     finalizedRoles: finalizeRules(stack).flatMap((rule) => rule.roles ?? []),
     stale,
   };
+}
+
+function resolve(ctx: Context & { pi: AttachedPi }, said: Standing): { stack?: ActiveStack; notice?: string } {
+  ctx.pi.packages = said.packages;
+  const { active, notice } = ctx.activation.resolve(said, ctx.caller);
+  const stack = active && describeActive(active);
+  ctx.sessions.update(ctx.pi, {
+    activeStack: stack?.id ?? null,
+    activeSelector: stack?.selector ?? null,
+    name: said.name,
+    armed: said.armed,
+  });
+  return { stack, notice };
+}
+
+function isCurrent(presumed: StackRef | undefined, stack: ActiveStack | undefined): boolean {
+  return presumed?.selector === stack?.selector && presumed?.revision === stack?.revision && !stack?.stale;
 }
 
 /** The Pi extension's procedures. They follow PROTOCOL, and are no part of the API for scripts. */
@@ -53,32 +72,15 @@ export const piRouter = router({
   }),
 
   /** Which stack is in force for this Pi now. */
-  resolve: attached
-    .input(
-      z.object({
-        selector: selector.optional(),
-        fresh: z.boolean().optional(),
-        held: selector.optional(),
-        name: z.string().optional(),
-        armed: z.boolean(),
-        packages: registrations,
-      }),
-    )
-    .mutation(({ ctx, input }) => {
-      const { pi } = ctx;
-      pi.packages = input.packages;
-      const { active, notice } = ctx.activation.resolve(input, ctx.caller);
-      const stack = active && describeActive(active);
-      ctx.sessions.update(pi, {
-        activeStack: stack?.id ?? null,
-        activeSelector: stack?.selector ?? null,
-        name: input.name,
-        armed: input.armed,
-      });
-      return { stack, notice, asksConsent: pi.trust === "stacks" && ctx.remembered.values.projectCode === undefined };
-    }),
+  resolve: attached.input(standing).mutation(({ ctx, input }) => {
+    const { stack, notice } = resolve(ctx, input);
+    return { stack, notice, asksConsent: ctx.pi.trust === "stacks" && ctx.remembered.values.projectCode === undefined };
+  }),
 
-  plan: attached.input(planRequest).mutation(async ({ ctx, input }): Promise<PlanAnswer> => {
+  plan: attached.input(planRequest).mutation(async ({ ctx, input: { standing, ...input } }): Promise<PlanAnswer> => {
+    if (standing && !isCurrent(input.stack, resolve(ctx, standing).stack)) {
+      throw new ForgeError("CONFLICT", "Another stack or version is in force by now.");
+    }
     const version = input.stack && ctx.activation.pinned(input.stack, ctx.caller);
     const source = version && { revision: version.revision, stack: version.require() };
     const { findings, ...answer } = await ctx.engine.run((jobs) =>

@@ -42,8 +42,8 @@ export interface Outcome {
 export function isAlive(pid: number): boolean {
   try {
     process.kill(pid, 0);
-    // In a container, nothing may reap a detached process.
-    return !existsSync("/proc") || !readFileSync(`/proc/${pid}/stat`, "utf8").includes(") Z ");
+    // In a container, nothing may reap a detached process. Its sockets stay open until its last thread has ended.
+    return !existsSync("/proc") || !/State:\sZ.*Threads:\s1\n/s.test(readFileSync(`/proc/${pid}/status`, "utf8"));
   } catch {
     return false;
   }

@@ -37,8 +37,14 @@ interface Job {
   finish(outcome: Outcome): void;
 }
 
-/** What one list of rules made of each part of a history that it has seen. */
-type Results = WeakMap<Part, Tally & { part: Part }>;
+/** What one list of rules made of a stored part. */
+interface Result extends Tally {
+  /** The part that is sent, alone in a list, since most messages have no other. */
+  parts: [Part];
+  changedBy: string[];
+}
+
+type Results = WeakMap<Part, Result>;
 
 // Keyed by the rules alone, so that results outlive an edit elsewhere in the stack.
 const resultsByRules = new LRUCache<string, Results>({ max: 256, memoMethod: (): Results => new WeakMap() });
@@ -47,12 +53,10 @@ function newJob(reach: Rule[], pieces: Piece[], finish: Job["finish"]): Job {
   return { reach, finish, outcome: { pieces, hits: [], growth: 0 } };
 }
 
-function partJob(reach: Rule[], part: Extract<Part, { type: "text" }>, results: Results): Job {
-  return newJob(reach, [{ text: part.text ?? "" }], ({ pieces, hits, growth }) => {
-    const text = joinPieces(pieces);
-    const isChanged = hits.some((hit) => hit.changed);
-    results.set(part, { part: isChanged ? { type: "text", chars: text.length, text } : part, hits, growth });
-  });
+function resultOf(part: Part, { pieces, hits, growth }: Outcome): Result {
+  const text = joinPieces(pieces);
+  const changedBy = hits.filter((hit) => hit.changed).map((hit) => hit.ruleId);
+  return { parts: [changedBy.length ? { type: "text", chars: text.length, text } : part], changedBy, hits, growth };
 }
 
 function advance(outcome: Outcome, rule: Rule, replacer: Replacer): Outcome {
@@ -89,12 +93,9 @@ export class RuleRunner {
     for (const message of messages) {
       const { reach, results } = reachAt(message);
       if ("pieces" in message) jobs.push(this.authoredJob(reach, message));
-      else
-        for (const part of message.parts)
-          if (part?.type === "text" && !results.has(part)) jobs.push(partJob(reach, part, results));
+      else this.applyKnown(message, reach, results, jobs);
     }
     if (jobs.length) this.work(rules, jobs);
-    for (const message of messages) if ("parts" in message) this.applyResults(message, reachAt(message).results);
   }
 
   counts(): RuleCount[] {
@@ -123,16 +124,37 @@ export class RuleRunner {
     for (const job of jobs) job.finish(job.outcome);
   }
 
-  private applyResults(message: Stored, results: Results): void {
-    message.parts.forEach((part, index) => {
-      const result = part && results.get(part);
-      if (!result?.hits.length) return;
-      this.count(result);
-      if (result.part === part) return;
-      const added = result.hits.filter(({ ruleId, changed }) => changed && !message.rules.includes(ruleId));
-      message.parts = message.parts.with(index, result.part);
-      message.rules = message.rules.concat(added.map(({ ruleId }) => ruleId));
+  /** Text that these rules have not seen becomes a job. */
+  private applyKnown(message: Stored, reach: Rule[], results: Results, jobs: Job[]): void {
+    for (let index = 0; index < message.parts.length; index++) {
+      const part = message.parts[index];
+      if (part?.type !== "text") continue;
+      const known = results.get(part);
+      if (known) this.apply(known, message, index);
+      else jobs.push(this.partJob(reach, part, results, message, index));
+    }
+  }
+
+  private partJob(
+    reach: Rule[],
+    part: Extract<Part, { type: "text" }>,
+    results: Results,
+    message: Stored,
+    index: number,
+  ): Job {
+    return newJob(reach, [{ text: part.text ?? "" }], (outcome) => {
+      const result = resultOf(part, outcome);
+      results.set(part, result);
+      this.apply(result, message, index);
     });
+  }
+
+  private apply(result: Result, message: Stored, index: number): void {
+    this.count(result);
+    if (!result.changedBy.length) return;
+    const { parts, rules } = message;
+    message.parts = parts.length === 1 ? result.parts : parts.with(index, result.parts[0]);
+    message.rules = rules.length ? [...new Set([...rules, ...result.changedBy])] : result.changedBy;
   }
 
   private count({ hits, growth }: Tally): void {

@@ -72,7 +72,8 @@ export function reachOf<Message extends { role: string }, Reach>(
     windows[windowed.indexOf(rule)]?.has(message) ?? takesRole(rule, message.role);
   const known = new Map<string, Reach>();
   return (message) => {
-    const key = windows.reduce((start, window) => start + Number(window.has(message)), message.role);
+    let key = message.role;
+    for (const window of windows) key += Number(window.has(message));
     let reach = known.get(key);
     if (!reach) known.set(key, (reach = describe(onMessages.filter((rule) => runsOn(message, rule)))));
     return reach;
