@@ -16,12 +16,12 @@ const common: UserConfig = {
 };
 
 /** One file with all that it needs inside, since each further file that Node has to find slows Pi's start. */
-function bundle(name: string, entry: string, sibling?: string): UserConfig {
+function bundle(file: string, entry: string, sibling?: string): UserConfig {
   return {
     ...common,
-    entry: { [name]: entry },
+    entry,
     deps: { alwaysBundle: [/^@trpc\//, "zod"], neverBundle: [PI_PACKAGES], onlyBundle: false },
-    outputOptions: { codeSplitting: false },
+    outputOptions: { codeSplitting: false, entryFileNames: file },
     plugins: [
       {
         name: "sibling-bundle",
@@ -32,14 +32,16 @@ function bundle(name: string, entry: string, sibling?: string): UserConfig {
 }
 
 export default defineConfig([
-  // Pi lists an extension by the name of its file.
-  bundle("pi-forge", "pi-client/index.ts", "./extension.ts"),
-  bundle("extension", "pi-client/extension.ts"),
-  bundle("daemon", "daemon/main.ts"),
-  bundle("worker", "daemon/engine/worker.ts"),
-  bundle("client", "daemon/client/public.ts"),
-  { ...bundle("bin", "daemon/cli/bin.ts", "./cli.ts"), target: "node14" },
-  bundle("cli", "daemon/cli/cli.ts"),
+  bundle("index.js", "pi-client/index.ts", "./extension.ts"),
+  // Pi lists an extension by the name of its file. It leaves a .js file to Node, which would load a second copy of Pi
+  // if one is installed nearby; a .ts file gets the running Pi's own modules.
+  bundle("pi-forge.ts", "pi-client/index.ts", "./extension.ts"),
+  bundle("extension.js", "pi-client/extension.ts"),
+  bundle("daemon.js", "daemon/main.ts"),
+  bundle("worker.js", "daemon/engine/worker.ts"),
+  bundle("client.js", "daemon/client/public.ts"),
+  { ...bundle("bin.js", "daemon/cli/bin.ts", "./cli.ts"), target: "node14" },
+  bundle("cli.js", "daemon/cli/cli.ts"),
   {
     ...common,
     entry: { index: "pi-client/index.ts", client: "daemon/client/public.ts" },

@@ -115,7 +115,7 @@ test("a changed module is reported, and /preset reload loads it", async ({ proje
 test("another Pi package's macro and slot are rendered in its Pi, and in no other", async ({ project }) => {
   const neighbour = project.write(
     "~/neighbour.js",
-    `import { registerMacro, registerSlot } from ${JSON.stringify(join(ROOT, "dist/pi-forge.js"))};
+    `import { registerMacro, registerSlot } from ${JSON.stringify(join(ROOT, "dist/index.js"))};
     export default () => {
       registerMacro({ name: "pid", render: (ctx) => ctx.expandArg(0) + process.pid });
       registerSlot({

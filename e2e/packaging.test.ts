@@ -103,6 +103,18 @@ test("a strict TypeScript project gets the types, the command and the JSON Schem
   expect(readdirSync(project.path("node_modules/pi-forge/docs"))).toContain("getting-started.md");
 });
 
+test("a checkout uses the Pi that runs it, not the copy in its own node_modules", async ({ project }) => {
+  const spy = project.write(
+    "~/spy.mjs",
+    `import { registerHooks } from "node:module";
+    registerHooks({ load: (url, context, next) => (console.error(url), next(url, context)) });`,
+  );
+  const { stderr } = await project.printPi("Hello", { env: { NODE_OPTIONS: `--import=${spy}` } });
+
+  expect(stderr).toContain("dist/extension.js");
+  expect(stderr).not.toContain("pi-coding-agent/dist/index.js");
+});
+
 test("the demo shows a request with no stack and with one, and ends by itself off a terminal", async ({ project }) => {
   const { code, stdout } = await project.node([join(ROOT, "e2e/demo.ts")]);
   expect(code).toBe(0);
