@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { closeSync, openSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { ForgeError } from "../../shared/errors.ts";
 import { isSupportedNode, MINIMUM_NODE } from "../../shared/versions.ts";
@@ -23,7 +24,12 @@ export function launchDaemon(paths: Paths): ChildProcess {
     const script = fileURLToPath(new URL("daemon.js", import.meta.url));
     const child = spawn(findNode(), ["--no-warnings", "--max-semi-space-size=4", script], {
       cwd: paths.project,
-      env: { ...process.env, PI_FORGE_DAEMON: paths.state, PI_FORGE_GLOBAL_DIR: paths.forge.global },
+      env: {
+        NODE_COMPILE_CACHE: join(paths.state, "compiled"),
+        ...process.env,
+        PI_FORGE_DAEMON: paths.state,
+        PI_FORGE_GLOBAL_DIR: paths.forge.global,
+      },
       stdio: ["ignore", log, log],
       detached: true,
       windowsHide: true,

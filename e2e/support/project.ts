@@ -171,9 +171,9 @@ export class Project {
     return [...logs.join("").matchAll(/ serves .* \(pid (\d+)\)/g)].map((match) => Number(match[1])).filter(isAlive);
   }
 
-  async killDaemon(): Promise<void> {
+  async killDaemon(signal = "SIGKILL"): Promise<void> {
     for (const pid of this.runningDaemons()) {
-      process.kill(pid, "SIGKILL");
+      process.kill(pid, signal);
       while (isAlive(pid)) await sleep(10);
     }
   }

@@ -15,7 +15,7 @@ export async function* starts(project: Project): AsyncGenerator<Figure> {
 
   yield await againstStock("Start to first request, daemon running", { pairs: 15, limit: 1.15 }, start);
   yield await againstStock("Start to first request, daemon not running", { pairs: 15, limit: 1.6 }, async (stock) => {
-    await project.killDaemon();
+    await project.killDaemon("SIGTERM");
     return start(stock);
   });
   for (const messages of [1000, 10_000]) {
