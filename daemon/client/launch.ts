@@ -6,6 +6,9 @@ import { ForgeError } from "../../shared/errors.ts";
 import { isSupportedNode, MINIMUM_NODE } from "../../shared/versions.ts";
 import { type Paths, prepareStateFolder } from "../lifecycle/paths.ts";
 
+/** Left to itself, V8 lets a heap grow to four times what it holds, and may keep that while it is idle. */
+const HEAP_FLAGS = ["--max-semi-space-size=4", "--heap-growing-percent=10", "--expose-gc"];
+
 /** In a compiled Pi, `process.execPath` is Pi itself, and starting that would start daemons without end. */
 function findNode(): string {
   if (!process.versions.bun && isSupportedNode(process.versions.node)) return process.execPath;
@@ -22,7 +25,7 @@ export function launchDaemon(paths: Paths): ChildProcess {
   const log = openSync(paths.log, "a", 0o600);
   try {
     const script = fileURLToPath(new URL("daemon.js", import.meta.url));
-    const child = spawn(findNode(), ["--no-warnings", "--max-semi-space-size=4", script], {
+    const child = spawn(findNode(), ["--no-warnings", ...HEAP_FLAGS, script], {
       cwd: paths.project,
       env: {
         NODE_COMPILE_CACHE: join(paths.state, "compiled"),

@@ -1,4 +1,4 @@
-import type { Agent, IncomingMessage } from "node:http";
+import { Agent, type IncomingMessage, request } from "node:http";
 import { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
 import { createTRPCClient, httpLink, httpSubscriptionLink, splitLink, type TRPCClient } from "@trpc/client";
@@ -8,9 +8,6 @@ import { ownValue } from "../../shared/json.ts";
 import { LIMITS, megabytes } from "../../shared/limits.ts";
 import type { DaemonRecord } from "../lifecycle/record.ts";
 import type { AppRouter } from "../router/index.ts";
-
-// An import would also load Node's whole fetch stack, for the WebSocket that this module exports.
-const http = process.getBuiltinModule("node:http");
 
 export type DaemonApi = TRPCClient<AppRouter>;
 
@@ -44,7 +41,7 @@ export class Transport {
     private readonly options: TransportOptions = {},
   ) {
     // A kept socket to a dead daemon fails in a way that leaves open whether the call arrived. A new one is refused.
-    this.agent = new http.Agent({ keepAlive: !options.relocate });
+    this.agent = new Agent({ keepAlive: !options.relocate });
     const url = "http://daemon/trpc";
     const { streams } = this;
     const fetchStream: FetchLike = (target, init) => this.openStream(String(target), init);
@@ -121,6 +118,6 @@ export class Transport {
       signal: signal ?? undefined,
       headers: { ...headers, ...this.options.headers?.(), authorization: `Bearer ${token}` },
     };
-    return new Promise((resolve, reject) => http.request(options, resolve).on("error", reject).end(body));
+    return new Promise((resolve, reject) => request(options, resolve).on("error", reject).end(body));
   }
 }

@@ -167,6 +167,8 @@ export class Jobs {
   forget(clientId: string): void {
     this.conversations.delete(clientId);
     this.conversations.delete(`${clientId} preview`);
+    // With no Pi left, the pause delays nobody.
+    if (!this.conversations.size) globalThis.gc?.({ type: "major", execution: "sync", flavor: "last-resort" });
   }
 
   cleanUp(): Promise<void> {

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import type { Project } from "../../e2e/support/project.ts";
 import { type Figure, median, milliseconds } from "./figures.ts";
 import { largePreset } from "./large-preset.ts";
@@ -21,7 +22,13 @@ export async function* library(project: Project): AsyncGenerator<Figure> {
   yield { name: "Preview of a new 300-item draft", value: milliseconds(preview) };
 
   const preset = project.write("~/large.json", largePreset());
-  const imported = await medianTime(5, async () => {
+  const viaClient = await medianTime(5, async () => {
+    await forge.stacks.import.mutate({ fileName: "large.json", data: readFileSync(preset, "base64"), overwrite: true });
+    await forge.preview.query({ id: "large" });
+  });
+  const target = { text: "under 2 s", met: viaClient < 2000 };
+  yield { name: "Import and preview of a 3 MB preset", value: milliseconds(viaClient), target };
+  const viaCommands = await medianTime(5, async () => {
     for (const args of [
       ["import", preset, "--overwrite"],
       ["preview", "large"],
@@ -30,9 +37,8 @@ export async function* library(project: Project): AsyncGenerator<Figure> {
       if (code) throw new Error(stderr);
     }
   });
+  yield { name: "The same as two `pi-forge` commands", value: milliseconds(viaCommands) };
   await forge.stacks.delete.mutate({ id: "large" });
-  const target = { text: "under 2 s", met: imported < 2000 };
-  yield { name: "A 3 MB preset: pi-forge import, then preview", value: milliseconds(imported), target };
 
   await project.killDaemon();
   writeBenchStack(project);

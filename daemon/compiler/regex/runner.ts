@@ -4,8 +4,11 @@ import { LIMITS } from "../../../shared/limits.ts";
 import { addCounts, joinPieces, type Piece, type RuleCount } from "../../../shared/plan.ts";
 import type { Rule } from "../../../shared/stack-schema.ts";
 import { editPieces, Replacer, tooMuchText } from "./replacer.ts";
+import { RewrittenText } from "./rewritten-text.ts";
 import { reachOf, targets } from "./selection.ts";
 import { runWithinLimit } from "./time-limit.ts";
+
+type TextPart = Extract<Part, { type: "text" }>;
 
 interface Authored {
   pieces: Piece[];
@@ -53,10 +56,9 @@ function newJob(reach: Rule[], pieces: Piece[], finish: Job["finish"]): Job {
   return { reach, finish, outcome: { pieces, hits: [], growth: 0 } };
 }
 
-function resultOf(part: Part, { pieces, hits, growth }: Outcome): Result {
-  const text = joinPieces(pieces);
+function resultOf(part: TextPart, { pieces, hits, growth }: Outcome): Result {
   const changedBy = hits.filter((hit) => hit.changed).map((hit) => hit.ruleId);
-  return { parts: [changedBy.length ? { type: "text", chars: text.length, text } : part], changedBy, hits, growth };
+  return { parts: [changedBy.length ? new RewrittenText(part, joinPieces(pieces)) : part], changedBy, hits, growth };
 }
 
 function advance(outcome: Outcome, rule: Rule, replacer: Replacer): Outcome {
@@ -135,13 +137,7 @@ export class RuleRunner {
     }
   }
 
-  private partJob(
-    reach: Rule[],
-    part: Extract<Part, { type: "text" }>,
-    results: Results,
-    message: Stored,
-    index: number,
-  ): Job {
+  private partJob(reach: Rule[], part: TextPart, results: Results, message: Stored, index: number): Job {
     return newJob(reach, [{ text: part.text ?? "" }], (outcome) => {
       const result = resultOf(part, outcome);
       results.set(part, result);

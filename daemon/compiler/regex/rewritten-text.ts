@@ -1,0 +1,41 @@
+function sharedLength(limit: number, isShared: (length: number) => boolean): number {
+  let length = 0;
+  while (length < limit && isShared(length)) length++;
+  return length;
+}
+
+/**
+ * A text part that rules have changed. It holds only the stretch that differs from the original and puts its text
+ * together when asked, so that the results for a long history do not double its size.
+ */
+export class RewrittenText {
+  // An own property, since one on the prototype would not be copied into an answer.
+  private static readonly text: PropertyDescriptor = {
+    enumerable: true,
+    get(this: RewrittenText): string {
+      const original = this.#original.text ?? "";
+      const tail = this.chars - this.#head - this.#middle.length;
+      return original.slice(0, this.#head) + this.#middle + original.slice(original.length - tail);
+    },
+  };
+
+  readonly type = "text";
+  readonly chars: number;
+  declare readonly text: string;
+  readonly #original: { text?: string };
+  readonly #head: number;
+  readonly #middle: string;
+
+  constructor(original: { text?: string }, after: string) {
+    const before = original.text ?? "";
+    const shorter = Math.min(before.length, after.length);
+    const head = sharedLength(shorter, (at) => before[at] === after[at]);
+    const tail = sharedLength(shorter - head, (at) => before[before.length - 1 - at] === after[after.length - 1 - at]);
+    this.chars = after.length;
+    this.#original = original;
+    this.#head = head;
+    // A plain slice would keep all of `after` alive.
+    this.#middle = structuredClone(after.slice(head, after.length - tail));
+    Object.defineProperty(this, "text", RewrittenText.text);
+  }
+}
