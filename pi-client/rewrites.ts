@@ -48,8 +48,7 @@ async function beforeSummary(
   redactSources: (redact: Rewrite) => Promise<void>,
 ): Promise<{ cancel: boolean } | undefined> {
   try {
-    const { turns, selection } = session;
-    const stack = turns.isRunning ? turns.stack : await selection.resolve(signal);
+    const stack = await session.turns.confirmedStack(signal);
     if (stack?.redacts) await redactSources(rewriter(session, stack, "redact", signal));
     return undefined;
   } catch (error) {

@@ -42,6 +42,11 @@ export class Turns {
     return this.turn ? this.turn.stack : this.session.selection.stack;
   }
 
+  /** The stack of the turn that is under way, or of one that would start now. Never one that is only presumed. */
+  async confirmedStack(signal: AbortSignal): Promise<ActiveStack | undefined> {
+    return this.isRunning && !this.turn?.isPresumed ? this.stack : this.session.selection.resolve(signal);
+  }
+
   /** Applies the policies now, so that Pi builds its own sections for the tools and skills that are left. */
   async startRun(event: BeforeAgentStartEvent): Promise<void> {
     const { host, tools, selection } = this.session;

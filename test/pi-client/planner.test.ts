@@ -1,0 +1,61 @@
+import { expect, test } from "vitest";
+import { Jobs } from "../../daemon/engine/jobs.ts";
+import { createRegistry } from "../../daemon/compiler/registry.ts";
+import { sampleFacts } from "../../daemon/compiler/samples.ts";
+import { applyEntries } from "../../pi-client/apply-plan.ts";
+import { nextRequest, Planner } from "../../pi-client/planner.ts";
+import { history, load, rule } from "../support/stacks.ts";
+
+/** A Pi's planner wired straight to the worker's jobs, with the answers as they would cross the wire. */
+function wire() {
+  const version = load({ items: [history()], regex: { rules: [rule("red", "blue", { stage: "history" })] } });
+  const source = { revision: version.revision, stack: version.require() };
+  const modules: any = { load() {}, registry: () => createRegistry(), diagnostics: () => [] };
+  const jobs = new Jobs("/project", modules, { logRequest() {} } as any);
+  const audience = { projectCode: false, pi: { clientId: "pi", sessionId: "s", packages: { macros: [], slots: [] } } };
+  const answers: string[] = [];
+  const mutate = async (request: any) => {
+    answers.push(JSON.stringify(await jobs.plan(request, source, audience)));
+    return JSON.parse(answers.at(-1)!);
+  };
+  const planner = new Planner();
+  const stack: any = { ...source, needsText: true };
+
+  async function send(texts: string[], turn = {}, deliver = mutate): Promise<string[]> {
+    const messages: any[] = texts.map((content, timestamp) => ({ role: "user", content, timestamp }));
+    const api: any = { pi: { plan: { mutate: deliver } } };
+    const facts = sampleFacts({}, "/project");
+    const { plan } = await planner.plan(api, nextRequest(turn, messages), turn, { facts, stack });
+    return applyEntries(messages, plan, stack).map(({ content }: any) => content[0].text ?? content);
+  }
+  return { send, mutate, answers };
+}
+
+test("a rewritten message crosses the wire once, though a follow-up went without it", async () => {
+  const { send, answers } = wire();
+  const turn = {};
+
+  expect(await send(["red fox"], turn)).toEqual(["blue fox"]);
+  expect(await send(["red fox", "red result"], turn)).toEqual(["red fox", "red result"]);
+  expect(await send(["red fox", "red result", "red hen"])).toEqual(["blue fox", "blue result", "blue hen"]);
+  expect(answers.filter((answer) => answer.includes("blue fox"))).toHaveLength(1);
+});
+
+test("another branch's message never gets the patch of the one that stood in its place", async () => {
+  const { send } = wire();
+  await send(["red fox", "red hen"]);
+
+  expect(await send(["red fox", "red owl"])).toEqual(["blue fox", "blue owl"]);
+  expect(await send(["grey fox", "red owl"])).toEqual(["grey fox", "blue owl"]);
+});
+
+test("an answer that overtakes the one it builds on is refused, and the next try starts afresh", async () => {
+  const { send, mutate } = wire();
+  await send(["red fox"]);
+  const planned = Promise.withResolvers();
+  void send(["red hen"], {}, (request) => new Promise(() => planned.resolve(mutate(request))));
+  await planned.promise;
+
+  await expect(send(["red hen"])).rejects.toMatchObject({ code: "PRECONDITION_FAILED" });
+  expect(await send(["red hen"])).toEqual(["blue hen"]);
+});
