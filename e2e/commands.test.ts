@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { expect } from "vitest";
 import { block, history, saying } from "./support/stacks.ts";
 import { test } from "./support/test.ts";
@@ -99,4 +99,15 @@ test("ui gives every Pi the same address, a new token on restart, and closes the
   const { port } = new URL(project.provider.url);
   project.write(".pi/forge/config.json", { webEditor: { port: Number(port) } });
   expect(await pi.command("/preset ui")).toContain(`Port ${port} is not free`);
+});
+
+test("commands say what is wrong with the active stack: its errors, or that its file is gone", async ({ project }) => {
+  const file = project.writeStack({ ...saying("draft", "{{ extensions.branch }}"), schemaVersion: 2 });
+  const pi = project.startPi();
+
+  expect(await pi.command("/preset use draft")).toContain("It has 1 error: see /preset validate.");
+  rmSync(file);
+  await expect.poll(() => pi.status).toContain("last good version");
+  expect(await pi.command("/preset validate")).toMatch(/draft\.json no longer holds this stack.*restore/);
+  expect(await pi.command("/preset init reviewer second-look")).toContain("second-look.json");
 });

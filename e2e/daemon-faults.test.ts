@@ -61,7 +61,7 @@ test("paused, the daemon is not doubled: Escape works, and Pi gives up at its de
   await pi.ask("Hello");
   const { pid } = project.daemon!;
   process.kill(pid, "SIGSTOP");
-  const newcomer = project.printPi("Hello");
+  const [newcomer, status] = [project.printPi("Hello"), project.cli("status")];
 
   const [escaped] = await Promise.all([
     pi.turn("Escaped"),
@@ -70,7 +70,8 @@ test("paused, the daemon is not doubled: Escape works, and Pi gives up at its de
   expect([escaped, pi.notices]).toEqual([[], ""]);
   expect(await pi.turn("Waited")).toEqual([]);
   expect(pi.notices).toMatch(/Nothing was sent.*did not answer.*10 s.*\/preset use none/);
-  expect(await newcomer).toMatchObject({ code: 1, stderr: expect.stringContaining("Nothing was sent") });
+  expect(await newcomer).toMatchObject({ code: 1, stderr: expect.stringMatching(/Nothing was sent.*--stack none/) });
+  expect(await status).toMatchObject({ code: 1, stderr: expect.stringContaining(`(pid ${pid}) does not answer`) });
   expect(project.runningDaemons()).toEqual([pid]);
 
   process.kill(pid, "SIGCONT");

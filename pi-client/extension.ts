@@ -45,7 +45,8 @@ export function install(pi: ExtensionAPI, lib: PiLibrary): void {
       // Pi would ignore a throw, and send the request without its stack.
       const wasCancelled = ctx.signal?.aborted;
       ctx.abort();
-      const message = `Nothing was sent. ${errorText(error).replace(/\.?$/, ".")} /preset use none goes on without a stack.`;
+      const wayOut = ctx.hasUI ? "/preset use none" : "--stack none";
+      const message = `Nothing was sent. ${errorText(error).replace(/\.?$/, ".")} ${wayOut} goes on without a stack.`;
       if (!wasCancelled) new Output({ pi, ctx, lib }).fail(message);
       return { messages: messages.filter(({ role }) => role === "system") };
     }

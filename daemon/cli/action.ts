@@ -33,7 +33,9 @@ export class Project {
   }
 
   async connectIfRunning(): Promise<DaemonApi | undefined> {
-    const found = await findDaemon(this.paths);
+    const found = await findDaemon(this.paths, (silence) => {
+      throw silence;
+    });
     return found && (this.transport = new Transport(found.record)).api;
   }
 

@@ -6,11 +6,13 @@ import { stacksText, validationText } from "../../shared/stack-text.ts";
 import type { DaemonApi } from "../client/index.ts";
 import { action, type Outcome, type Project } from "./action.ts";
 
-const NO_STACKS = "There are no stacks yet. pi-forge init writes one.";
-
 interface Trial {
   message?: string;
   session?: string;
+}
+
+function noStacks({ paths }: Project): string {
+  return `There are no stacks in ${paths.project}. pi-forge init writes one, and --cwd names another project.`;
 }
 
 /** The daemon, with the modules that a Pi started now would get. Those of running Pis are not swapped under them. */
@@ -24,7 +26,7 @@ async function withCurrentModules(project: Project): Promise<DaemonApi> {
 
 async function list(project: Project): Promise<Outcome> {
   const stacks = await (await withCurrentModules(project)).stacks.list.query();
-  return { data: stacks, text: stacksText(stacks) || NO_STACKS };
+  return { data: stacks, text: stacksText(stacks) || noStacks(project) };
 }
 
 async function validate(project: Project, named: string[], { strict }: { strict?: boolean }): Promise<Outcome> {
@@ -42,7 +44,7 @@ async function validate(project: Project, named: string[], { strict }: { strict?
     ...modules.map(formatDiagnostic),
     ...stacks.map(({ id, diagnostics }) => validationText(id, diagnostics)),
   ];
-  return { data: { ok, stacks, modules }, text: lines.join("\n") || NO_STACKS, failed: !ok };
+  return { data: { ok, stacks, modules }, text: lines.join("\n") || noStacks(project), failed: !ok };
 }
 
 async function preview(project: Project, id: string, { message, session }: Trial): Promise<Outcome> {

@@ -13,21 +13,37 @@ const POLL_MS = 10;
 const RELAUNCH_MS = 400;
 const MAX_LAUNCHES = 6;
 
+interface Found {
+  record: DaemonRecord;
+  build: Build;
+}
+
 async function callOnce<Result>(
   record: DaemonRecord,
-  call: (api: DaemonApi, signal: AbortSignal) => Promise<Result>,
+  signal: AbortSignal,
+  call: (api: DaemonApi) => Promise<Result>,
 ): Promise<Result | undefined> {
   const transport = new Transport(record);
-  return call(transport.api, AbortSignal.timeout(HELLO_MS))
+  signal.addEventListener("abort", () => transport.close());
+  return call(transport.api)
     .catch(() => undefined)
     .finally(() => transport.close());
 }
 
-/** The project's daemon, if one answers. Whoever else has its port or pid by now cannot know the instance id. */
-export async function findDaemon(paths: Paths): Promise<{ record: DaemonRecord; build: Build } | undefined> {
+/**
+ * The project's daemon, if one answers. Whoever else has its port or pid by now cannot know the instance id.
+ * `onSilence` hears of a port that takes the call and says nothing, as a paused or hung daemon's does.
+ */
+export async function findDaemon(paths: Paths, onSilence?: (error: ForgeError) => void): Promise<Found | undefined> {
   const record = readRecord(paths);
-  const hello = record && (await callOnce(record, (api, signal) => api.daemon.hello.query(undefined, { signal })));
-  return record && hello?.instance === record.instance ? { record, build: hello.build } : undefined;
+  if (!record) return undefined;
+  const limit = AbortSignal.timeout(HELLO_MS);
+  const hello = await callOnce(record, limit, (api) => api.daemon.hello.query());
+  if (!hello && limit.aborted) {
+    const message = `The daemon (pid ${record.pid}) does not answer. If that lasts, kill it; no stack or session is lost.`;
+    onSilence?.(new ForgeError("SERVICE_UNAVAILABLE", message));
+  }
+  return hello?.instance === record.instance ? { record, build: hello.build } : undefined;
 }
 
 /** Finds the daemon or starts one. An older daemon is replaced; a newer one never is. */
@@ -36,14 +52,16 @@ export async function ensureDaemon(paths: Paths, signal?: AbortSignal): Promise<
   let child: ChildProcess | undefined;
   let launches = 0;
   let nextLaunchAt = 0;
+  let silence: ForgeError | undefined;
   while (Date.now() < deadline) {
-    const found = await findDaemon(paths);
+    silence = undefined;
+    const found = await findDaemon(paths, (error) => (silence = error));
     signal?.throwIfAborted();
     // What this client just started is the best there is, even if the files on disk are older than the running code.
     if (found && (!isNewer(BUILD, found.build) || found.record.pid === child?.pid)) return compatible(found);
     if (found) {
       const reason = `version ${BUILD.version}, a newer build, replaces it`;
-      await callOnce(found.record, (api, limit) => api.daemon.stop.mutate({ reason }, { signal: limit }));
+      await callOnce(found.record, AbortSignal.timeout(HELLO_MS), (api) => api.daemon.stop.mutate({ reason }));
     } else if (child?.exitCode !== null && launches < MAX_LAUNCHES && Date.now() >= nextLaunchAt) {
       // The last one may have lost the lock to a daemon that was on its way out.
       child = launchDaemon(paths);
@@ -51,13 +69,11 @@ export async function ensureDaemon(paths: Paths, signal?: AbortSignal): Promise<
     }
     await sleep(POLL_MS);
   }
-  throw new ForgeError(
-    "SERVICE_UNAVAILABLE",
-    `The pi-forge daemon did not answer within ${LIMITS.daemonAnswerMs / 1000} s. Its log is ${paths.log}.`,
-  );
+  const message = `The pi-forge daemon did not answer within ${LIMITS.daemonAnswerMs / 1000} s. Its log is ${paths.log}.`;
+  throw silence ?? new ForgeError("SERVICE_UNAVAILABLE", message);
 }
 
-function compatible({ record, build }: { record: DaemonRecord; build: Build }): DaemonRecord {
+function compatible({ record, build }: Found): DaemonRecord {
   if (build.protocol === BUILD.protocol) return record;
   throw new ForgeError(
     "SERVICE_UNAVAILABLE",

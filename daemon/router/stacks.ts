@@ -88,13 +88,13 @@ export const stacksRouter = router({
 
   /** Writes an example as a new stack, under `id` or the example's own. */
   init: trustedProcedure
-    .input(z.object({ example: z.string().default("default"), id: selector.optional() }))
+    .input(z.object({ example: z.string().default("default"), id: selector.optional() }).prefault({}))
     .mutation(({ ctx, input }) =>
       summarize(ctx.writer.copy(readExample(ctx.packageRoot, input.example), input.id ?? input.example)),
     ),
 
   migrate: trustedProcedure
-    .input(z.object({ dryRun: z.boolean(), overwrite: z.boolean(), deleteLegacy: z.boolean() }).partial())
+    .input(z.object({ dryRun: z.boolean(), overwrite: z.boolean(), deleteLegacy: z.boolean() }).partial().prefault({}))
     .mutation(({ ctx, input }) => ctx.writer.migrate(input)),
 
   upgrade: trustedProcedure

@@ -39,13 +39,6 @@ export function explainBreak(
       remedy: "Each model has its own cache; the next request can use it.",
     };
   }
-  if (was?.role === "tools") {
-    return {
-      kind: "tools",
-      message: "The tool definitions changed.",
-      remedy: "Keep the same tools active for the whole session.",
-    };
-  }
   if (previous.stack?.selector !== current.stack?.selector || previous.stack?.revision !== current.stack?.revision) {
     const message =
       previous.stack?.selector === current.stack?.selector ? "The stack was edited." : "The active stack changed.";
@@ -54,6 +47,13 @@ export function explainBreak(
       itemId: pieceAt(is, offset)?.itemId,
       message,
       remedy: "This costs one request. The next can use the cache again.",
+    };
+  }
+  if (was?.role === "tools") {
+    return {
+      kind: "tools",
+      message: "The tool definitions changed.",
+      remedy: "Keep the same tools active for the whole session.",
     };
   }
   const summaryKey = ({ messages }: TracedRequest): number | undefined =>

@@ -71,8 +71,15 @@ export const INSPECT_COMMANDS: Subcommands = {
     takesStack: true,
     async run(session, words) {
       const { link, selection, host } = session;
+      const active = words.length ? undefined : selection.stack;
+      if (active?.stale && !(await link.call((api) => api.stacks.list.query())).some(({ id }) => id === active.id)) {
+        throw new ForgeError(
+          "NOT_FOUND",
+          `${active.stale} Its last good version is in force, and /preset ui can restore it.`,
+        );
+      }
       const checks = await link.call(async (api) => {
-        const named = words.join(" ") || selection.stack?.selector;
+        const named = words.join(" ") || active?.selector;
         const ids = named ? [named] : (await api.stacks.list.query()).map(({ selector }) => selector);
         return Promise.all(ids.map(async (id) => ({ id, ...(await api.stacks.validate.query({ id })) })));
       });

@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
 import { importInput } from "../../daemon/client/index.ts";
-import { formatDiagnostic } from "../../shared/diagnostics.ts";
+import { countLevel, formatDiagnostic } from "../../shared/diagnostics.ts";
 import { EDITOR_ACTIONS, editorText } from "../../shared/editor.ts";
 import { ForgeError } from "../../shared/errors.ts";
 import { NO_STACK } from "../../shared/selector.ts";
@@ -23,10 +23,14 @@ const IMPORT_OPTIONS = {
   overwrite: FLAG,
 } as const;
 
-async function use({ selection, turns }: Session, selector: string): Promise<string> {
+async function use({ selection, turns, link }: Session, selector: string): Promise<string> {
   const stack = await selection.use(selector);
   const when = turns.isRunning ? " from the next turn on" : "";
-  return stack ? `Stack "${stack.id}" is active${when}.` : `No stack is active${when}.`;
+  if (!stack) return `No stack is active${when}.`;
+  const { diagnostics } = await link.call((api) => api.stacks.validate.query({ id: stack.selector }));
+  const errors = countLevel(diagnostics, "error");
+  const caveat = errors ? ` It has ${countOf(errors, "error")}: see /preset validate.` : "";
+  return `Stack "${stack.id}" is active${when}.${caveat}`;
 }
 
 /** Lets the user choose from a list, where there is a user interface. */
@@ -51,10 +55,10 @@ export const MANAGE_COMMANDS: Subcommands = {
   },
   off: { description: "The same as use none", run: (session) => use(session, NO_STACK) },
   init: {
-    usage: "[EXAMPLE]",
+    usage: "[EXAMPLE [ID]]",
     description: "Write the mirror of Pi's prompt as default.json, or another example",
-    async run({ link, selection }, [example]) {
-      const { id, selector, file } = await link.call((api) => api.stacks.init.mutate({ example }));
+    async run({ link, selection }, [example, newId]) {
+      const { id, selector, file } = await link.call((api) => api.stacks.init.mutate({ example, id: newId }));
       const isActive = (await selection.resolve().catch(() => undefined))?.selector === selector;
       return `Wrote ${file}\n${isActive ? "It is active. /preset ui opens the editor." : `/preset use ${id} activates it.`}`;
     },
@@ -83,7 +87,7 @@ export const MANAGE_COMMANDS: Subcommands = {
     },
   },
   reload: {
-    description: "Read the stacks and modules again",
+    description: "Load the modules again, and read every stack afresh",
     async run(session) {
       const { link, selection } = session;
       if ((await link.call((api) => api.catalog.query())).awaitingConsent.length) await askConsent(session);
