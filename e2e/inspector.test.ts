@@ -54,7 +54,10 @@ test("tells a stack edit, changed tools, a sliding window, a depth rule and comp
 
   expect(await causeUnder({}, 2)).toBeUndefined();
   expect(await causeUnder({ items: [block("main", "New.")] }, 1)).toMatchObject({ kind: "stack-edit", itemId: "main" });
-  expect(await causeUnder({ tools: { allow: ["read"] } }, 1)).toMatchObject({ kind: "tools" });
+  expect(await causeUnder({ tools: { allow: ["read"] } }, 1)).toMatchObject({
+    kind: "tools",
+    message: "The tool definitions changed with the stack.",
+  });
   const windowed = await causeUnder({ items: [history({ maxMessages: 3 })] }, 2);
   expect(windowed).toMatchObject({ kind: "history-window", itemId: "history" });
   expect(await causeUnder({ regex: { rules } }, 2)).toMatchObject({ kind: "rule", ruleId: "fade" });

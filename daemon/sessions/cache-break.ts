@@ -16,6 +16,8 @@ export interface TracedRequest {
   natural: boolean;
 }
 
+const ONE_REQUEST = "This costs one request. The next can use the cache again.";
+
 function pieceAt(unit: Unit | undefined, offset: number): Piece | undefined {
   let end = 0;
   return unit && "pieces" in unit
@@ -39,22 +41,20 @@ export function explainBreak(
       remedy: "Each model has its own cache; the next request can use it.",
     };
   }
-  if (previous.stack?.selector !== current.stack?.selector || previous.stack?.revision !== current.stack?.revision) {
-    const message =
-      previous.stack?.selector === current.stack?.selector ? "The stack was edited." : "The active stack changed.";
-    return {
-      kind: "stack-edit",
-      itemId: pieceAt(is, offset)?.itemId,
-      message,
-      remedy: "This costs one request. The next can use the cache again.",
-    };
-  }
+  const isSwitch = previous.stack?.selector !== current.stack?.selector;
+  const isOtherStack = isSwitch || previous.stack?.revision !== current.stack?.revision;
   if (was?.role === "tools") {
-    return {
-      kind: "tools",
-      message: "The tool definitions changed.",
-      remedy: "Keep the same tools active for the whole session.",
-    };
+    return isOtherStack
+      ? { kind: "tools", message: "The tool definitions changed with the stack.", remedy: ONE_REQUEST }
+      : {
+          kind: "tools",
+          message: "The tool definitions changed.",
+          remedy: "Keep the same tools active for the whole session.",
+        };
+  }
+  if (isOtherStack) {
+    const message = isSwitch ? "The active stack changed." : "The stack was edited.";
+    return { kind: "stack-edit", itemId: pieceAt(is, offset)?.itemId, message, remedy: ONE_REQUEST };
   }
   const summaryKey = ({ messages }: TracedRequest): number | undefined =>
     messages.find(({ role }) => role === "compactionSummary")?.key;
@@ -62,7 +62,7 @@ export function explainBreak(
     return {
       kind: "compaction",
       message: "Pi compacted the conversation.",
-      remedy: "This costs one request. The next can use the cache again.",
+      remedy: ONE_REQUEST,
     };
   }
   if (was && is && "history" in was && "history" in is) return historyBreak(was.history, is.history, current);
