@@ -49,12 +49,17 @@ export interface Sync {
   facts?: Facts;
 }
 
-/** What a Pi says of itself to learn its stack. */
-export interface Standing {
-  /** The stack that the user chose, whether just now, and the one that the session used last. */
+export interface Choice {
+  /** The stack that the user chose. Without one, auto-activation decides. */
   selector?: string;
+  /** The user chooses it just now, so it must exist and load. */
   fresh?: boolean;
+  /** The stack that the session used last. */
   held?: string;
+}
+
+/** What a Pi says of itself to learn its stack. */
+export interface Standing extends Choice {
   name?: string;
   armed: boolean;
   packages: Registrations;

@@ -20,11 +20,9 @@ interface Found {
 
 async function callOnce<Result>(
   record: DaemonRecord,
-  signal: AbortSignal,
   call: (api: DaemonApi) => Promise<Result>,
 ): Promise<Result | undefined> {
   const transport = new Transport(record);
-  signal.addEventListener("abort", () => transport.close());
   return call(transport.api)
     .catch(() => undefined)
     .finally(() => transport.close());
@@ -38,7 +36,7 @@ export async function findDaemon(paths: Paths, onSilence?: (error: ForgeError) =
   const record = readRecord(paths);
   if (!record) return undefined;
   const limit = AbortSignal.timeout(HELLO_MS);
-  const hello = await callOnce(record, limit, (api) => api.daemon.hello.query());
+  const hello = await callOnce(record, (api) => api.daemon.hello.query(undefined, { signal: limit }));
   if (!hello && limit.aborted) {
     const message = `The daemon (pid ${record.pid}) does not answer. If that lasts, kill it; no stack or session is lost.`;
     onSilence?.(new ForgeError("SERVICE_UNAVAILABLE", message));
@@ -61,7 +59,9 @@ export async function ensureDaemon(paths: Paths, signal?: AbortSignal): Promise<
     if (found && (!isNewer(BUILD, found.build) || found.record.pid === child?.pid)) return compatible(found);
     if (found) {
       const reason = `version ${BUILD.version}, a newer build, replaces it`;
-      await callOnce(found.record, AbortSignal.timeout(HELLO_MS), (api) => api.daemon.stop.mutate({ reason }));
+      await callOnce(found.record, (api) =>
+        api.daemon.stop.mutate({ reason }, { signal: AbortSignal.timeout(HELLO_MS) }),
+      );
     } else if (child?.exitCode !== null && launches < MAX_LAUNCHES && Date.now() >= nextLaunchAt) {
       // The last one may have lost the lock to a daemon that was on its way out.
       child = launchDaemon(paths);

@@ -3,6 +3,7 @@ import type { Facts } from "../../shared/facts.ts";
 import type { PlanRequest } from "../../shared/pi-protocol.ts";
 import { joinPieces, type Piece, type Plan } from "../../shared/plan.ts";
 import type { RequestChange } from "../../shared/requests.ts";
+import { sharedStartLength } from "../../shared/smallest-change.ts";
 import type { Stack } from "../../shared/stack-schema.ts";
 import { countOf, shorten } from "../../shared/text.ts";
 import { TokenTally } from "../compiler/preview.ts";
@@ -51,17 +52,17 @@ export function traceRequest(conversation: Conversation, planned: PlannedRequest
     previous.model === model ? previous.units.findIndex((unit, at) => !sameUnit(unit, current.units[at])) : 0;
   const shared = index < 0 ? previous.units.length : index;
   const [was, is] = [previous.units[shared], current.units[shared]];
-  const sharedText =
+  const sharedChars =
     was && is && "text" in was && "text" in is && was.role === is.role && previous.model === model
-      ? commonPrefix(was.text, is.text)
-      : "";
+      ? sharedStartLength(was.text, is.text)
+      : 0;
   const tokensOf = (units: Unit[]): number => units.reduce((sum, unit) => sum + unit.tokens, 0);
   const partlyShared =
-    was && "text" in was && sharedText ? Math.floor((was.tokens * sharedText.length) / was.text.length) : 0;
+    was && "text" in was && sharedChars ? Math.floor((was.tokens * sharedChars) / was.text.length) : 0;
   const cache = {
     sharedTokens: tokensOf(previous.units.slice(0, shared)) + partlyShared,
     previousTokens: tokensOf(previous.units),
-    break: index < 0 ? undefined : explainBreak(previous, current, index, sharedText.length),
+    break: index < 0 ? undefined : explainBreak(previous, current, index, sharedChars),
   };
   return {
     request: { ...logged, cache },
@@ -117,15 +118,9 @@ function sameUnit(a: Unit, b: Unit | undefined): boolean {
   return text(a) === text(b);
 }
 
-function commonPrefix(a: string, b: string): string {
-  let length = 0;
-  while (length < a.length && a[length] === b[length]) length++;
-  return a.slice(0, length);
-}
-
 function describeChange(before: Unit[], after: Unit[]): RequestChange {
   const change = { before: outline(before, after), after: outline(after, before) };
-  return before.length ? { ...change, breakOffset: commonPrefix(change.before, change.after).length } : change;
+  return before.length ? { ...change, breakOffset: sharedStartLength(change.before, change.after) } : change;
 }
 
 /** Authored text is whole. History is quoted briefly, and only counted where the other request has it too. */

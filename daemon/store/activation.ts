@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { LRUCache } from "lru-cache";
 import { ForgeError } from "../../shared/errors.ts";
-import type { StackRef } from "../../shared/pi-protocol.ts";
+import type { Choice, StackRef } from "../../shared/pi-protocol.ts";
 import { meansNoStack, parseSelector, type Scope } from "../../shared/selector.ts";
 import { listOf } from "../../shared/text.ts";
 import { type Access, type Library, loadErrors, type StackEntry } from "./library.ts";
@@ -13,15 +13,6 @@ export interface Activated {
   version: StackVersion;
   /** Why the last good version stands in for the file. */
   stale?: string;
-}
-
-export interface Choice {
-  /** The stack that the user chose. Without one, auto-activation decides. */
-  selector?: string;
-  /** The user chooses it just now, so it must exist and load. */
-  fresh?: boolean;
-  /** The stack that the session used last. */
-  held?: string;
 }
 
 /** Decides which version of which stack a session runs. */

@@ -1,7 +1,5 @@
-import { assert, constantFrom, property, string } from "fast-check";
 import { expect, test } from "vitest";
 import { macroSpans } from "../../web/code/macro-spans.ts";
-import { smallestChange } from "../../web/code/smallest-change.ts";
 import en from "../../web/i18n/en.json" with { type: "json" };
 import zh from "../../web/i18n/zh-CN.json" with { type: "json" };
 import { reportLines } from "../../web/import/report-lines.ts";
@@ -13,17 +11,6 @@ test.each([
   ["sillytavern", "<USER> {% no %} {{// note}}", ["<USER>", "{{// note}}"]],
 ] as const)("highlights the macros of the %s syntax", (syntax, text, expected) => {
   expect(macroSpans(text, syntax).map(({ start, end }) => text.slice(start, end))).toEqual(expected);
-});
-
-test("the smallest change turns any text into any other", () => {
-  const text = string({ unit: constantFrom("a", "b", "\n", "界") });
-  assert(
-    property(text, text, (before, after) => {
-      const { from, to, insert } = smallestChange(before, after);
-      expect(before.slice(0, from) + insert + before.slice(to)).toBe(after);
-      expect(from).toBeLessThanOrEqual(to);
-    }),
-  );
 });
 
 test("a diff marks the changed words, and folds the lines far from them", () => {

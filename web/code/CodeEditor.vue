@@ -7,7 +7,7 @@ import { onBeforeUnmount, onMounted, useTemplateRef, watch } from "vue";
 import type { Diagnostic, Span } from "../../shared/diagnostics.ts";
 import { styleNonce } from "../csp.ts";
 import "./editor.css";
-import { smallestChange } from "./smallest-change.ts";
+import { smallestChange } from "../../shared/smallest-change.ts";
 
 const { label, extensions, problems, cursor } = defineProps<{
   label: string;

@@ -1,8 +1,4 @@
-function sharedLength(limit: number, isShared: (length: number) => boolean): number {
-  let length = 0;
-  while (length < limit && isShared(length)) length++;
-  return length;
-}
+import { smallestChange } from "../../../shared/smallest-change.ts";
 
 /**
  * A text part that rules have changed. It holds only the stretch that differs from the original and puts its text
@@ -27,15 +23,12 @@ export class RewrittenText {
   readonly #middle: string;
 
   constructor(original: { text?: string }, after: string) {
-    const before = original.text ?? "";
-    const shorter = Math.min(before.length, after.length);
-    const head = sharedLength(shorter, (at) => before[at] === after[at]);
-    const tail = sharedLength(shorter - head, (at) => before[before.length - 1 - at] === after[after.length - 1 - at]);
+    const { from, insert } = smallestChange(original.text ?? "", after);
     this.chars = after.length;
     this.#original = original;
-    this.#head = head;
+    this.#head = from;
     // A plain slice would keep all of `after` alive.
-    this.#middle = structuredClone(after.slice(head, after.length - tail));
+    this.#middle = structuredClone(insert);
     Object.defineProperty(this, "text", RewrittenText.text);
   }
 }
