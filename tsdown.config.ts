@@ -38,7 +38,7 @@ export default defineConfig([
   bundle("pi-forge.ts", "pi-client/index.ts", "./extension.ts"),
   bundle("extension.js", "pi-client/extension.ts"),
   bundle("daemon.js", "daemon/main.ts"),
-  bundle("worker.js", "daemon/engine/worker.ts"),
+  bundle("worker.js", "daemon/worker/main.ts"),
   bundle("client.js", "daemon/client/public.ts"),
   { ...bundle("bin.js", "daemon/cli/bin.ts", "./cli.ts"), target: "node14" },
   bundle("cli.js", "daemon/cli/cli.ts"),

@@ -12,7 +12,7 @@ import { log } from "./lifecycle/log.ts";
 import { pathsFor, prepareStateFolder } from "./lifecycle/paths.ts";
 import { type DaemonRecord, readRecord, recordFile } from "./lifecycle/record.ts";
 import type { Services } from "./router/services.ts";
-import { createApi } from "./server/api.ts";
+import { createApi } from "./router/http.ts";
 import { Changes } from "./server/changes.ts";
 import { EditorDoor } from "./server/editor-door.ts";
 import { listen } from "./server/listener.ts";

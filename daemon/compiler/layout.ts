@@ -5,11 +5,11 @@ import type { Plan, RenderedTurn } from "../../shared/plan.ts";
 import type { Stack } from "../../shared/stack-schema.ts";
 import { viewsOf } from "./history.ts";
 import { arrangeMessages, type AuthoredMessage, type PlacedMessage } from "./messages.ts";
-import { withExpandedRules } from "./regex/rule-macros.ts";
+import { withExpandedRules } from "./dialects/sillytavern/rule-macros.ts";
 import { RuleRunner } from "./regex/runner.ts";
 import { outgoingRules, requestRules } from "./regex/selection.ts";
 import { buildSystemPrompt, piSystemPrompt } from "./system-prompt.ts";
-import { arrangeAsTavern, squashes, withoutEmptied } from "./tavern-layout.ts";
+import { arrangeAsTavern, squashes, withoutEmptied } from "./dialects/sillytavern/layout.ts";
 
 export interface RequestInput {
   stack: Stack;

@@ -9,7 +9,7 @@ import type { RuleRunner } from "./regex/runner.ts";
 import { outgoingRules } from "./regex/selection.ts";
 import { lastUserIndex } from "./render.ts";
 import { isSlot, piSectionPieces } from "./system-prompt.ts";
-import { isHistoryOff } from "./tavern-layout.ts";
+import { isHistoryOff } from "./dialects/sillytavern/layout.ts";
 
 export interface AuthoredMessage extends Omit<MessageEntry, "kind"> {
   item: Item;

@@ -4,7 +4,7 @@ import type { RenderedItem, RenderedTurn } from "../../shared/plan.ts";
 import { toMacroText } from "../../shared/render-helpers.ts";
 import type { Item, Stack } from "../../shared/stack-schema.ts";
 import { quote } from "../../shared/text.ts";
-import { expandRules } from "./regex/rule-macros.ts";
+import { expandRules } from "./dialects/sillytavern/rule-macros.ts";
 import { RuleRunner } from "./regex/runner.ts";
 import { requestRules } from "./regex/selection.ts";
 import { Scope, type TurnInput } from "./scope.ts";

@@ -6,8 +6,8 @@ import { moduleFolder, type Paths } from "../lifecycle/paths.ts";
 import { stampOf } from "../store/files.ts";
 import type { StackVersion } from "../store/stack-version.ts";
 import type { Engine } from "./engine.ts";
-import type { Audience } from "./jobs.ts";
-import { moduleFiles } from "./module-files.ts";
+import type { Audience } from "../worker/jobs.ts";
+import { moduleFiles } from "../worker/modules/files.ts";
 
 export interface CatalogReport extends ModuleReport {
   /** Project modules that do not run, for want of consent. */

@@ -4,10 +4,10 @@ import { withDeadline } from "../../shared/deadline.ts";
 import { errorText, ForgeError } from "../../shared/errors.ts";
 import { log } from "../lifecycle/log.ts";
 import type { Paths } from "../lifecycle/paths.ts";
-import { openChannel } from "./channel.ts";
-import type { Host, Jobs } from "./jobs.ts";
-import { BEAT_MS, ModuleClock } from "./module-clock.ts";
-import type { WorkerSetup } from "./worker.ts";
+import { openChannel } from "../worker/channel.ts";
+import type { Host, Jobs } from "../worker/jobs.ts";
+import { BEAT_MS, ModuleClock } from "../worker/modules/clock.ts";
+import type { WorkerSetup } from "../worker/main.ts";
 
 const CLEAN_UP_MS = 1000;
 const HEAP_LIMITS = { maxOldGenerationSizeMb: 2048, maxYoungGenerationSizeMb: 8 };

@@ -9,7 +9,7 @@ import type { Remembered } from "../store/remembered.ts";
 import type { StackVersion } from "../store/stack-version.ts";
 import type { Catalog, CatalogReport } from "./catalog.ts";
 import type { Engine } from "./engine.ts";
-import type { Audience, Snapshot, Trial } from "./jobs.ts";
+import type { Audience, Snapshot, Trial } from "../worker/jobs.ts";
 
 /** Who asks, and the Pi whose view they want. */
 export interface Viewer {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Importer } from "../sillytavern/importer.ts";
+import { Importer } from "../import/importer.ts";
 import { procedure, selector, trustedProcedure, viewerOf } from "./trpc.ts";
 
 const upload = z.object({ fileName: z.string().min(1).max(4096), data: z.string() });

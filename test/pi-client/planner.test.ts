@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Jobs } from "../../daemon/engine/jobs.ts";
+import { Jobs } from "../../daemon/worker/jobs.ts";
 import { createRegistry } from "../../daemon/compiler/registry.ts";
 import { sampleFacts } from "../../daemon/compiler/samples.ts";
 import { applyEntries } from "../../pi-client/apply-plan.ts";

@@ -1,6 +1,6 @@
 import { crc32 } from "node:zlib";
-import { type DraftOptions, draftFromTavern } from "../../daemon/sillytavern/draft.ts";
-import { recognize } from "../../daemon/sillytavern/recognize.ts";
+import { type DraftOptions, draftFromTavern } from "../../daemon/import/sillytavern/draft.ts";
+import { recognize } from "../../daemon/import/recognize.ts";
 import type { Stack } from "../../shared/stack-schema.ts";
 import { compile, render, type Situation } from "./compile.ts";
 import { load } from "./stacks.ts";

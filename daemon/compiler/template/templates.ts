@@ -1,8 +1,8 @@
 import type { Item, Stack } from "../../../shared/stack-schema.ts";
 import { type Node, type Problem, TemplateError } from "./ast.ts";
-import { schema1 } from "./schema1.ts";
-import { schema2 } from "./schema2.ts";
-import { sillyTavern } from "./sillytavern/syntax.ts";
+import { schema1 } from "../dialects/schema1.ts";
+import { schema2 } from "../dialects/schema2.ts";
+import { sillyTavern } from "../dialects/sillytavern/syntax.ts";
 import type { Syntax } from "./syntax.ts";
 
 export interface Template {

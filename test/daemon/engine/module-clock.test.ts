@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { BEAT_MS, ModuleClock } from "../../../daemon/engine/module-clock.ts";
+import { BEAT_MS, ModuleClock } from "../../../daemon/worker/modules/clock.ts";
 
 /** The first overrun within 10 s of beats, with the time of its beat. */
 function watch(start: (clock: ModuleClock) => void, betweenBeats: (clock: ModuleClock) => void = () => {}) {

@@ -1,0 +1,69 @@
+import type { Level } from "../../../shared/diagnostics.ts";
+import type { Stack } from "../../../shared/stack-schema.ts";
+import { didYouMean } from "../../../shared/suggest.ts";
+import { quote } from "../../../shared/text.ts";
+import { type Node, visitExpressions } from "../template/ast.ts";
+import { parseMacros } from "./macro-parser.ts";
+import { describeValue, isKnownPath, isVolatilePath, resolvePath } from "../template/paths.ts";
+import type { Syntax } from "../template/syntax.ts";
+
+const UNRESOLVED_LEVELS = { warn: "warning", error: "error", keep: undefined } as const;
+
+export function unresolvedLevel(stack: Stack): Level | undefined {
+  return UNRESOLVED_LEVELS[stack.defaults?.unresolvedMacroPolicy ?? "warn"];
+}
+
+function unresolved(name: string): string {
+  return `${quote(name)} is not a macro or a variable, so it is sent as written.`;
+}
+
+function assignedNames(blocks: Node[][]): string[] {
+  const names: string[] = [];
+  visitExpressions(blocks.flat(), ({ name, rawArgs: [first = "", second = ""] }) => {
+    if (/^set(turn|session)?var$/.test(name))
+      names.push((/^(turn|session)$/.test(first.trim()) ? second : first).trim());
+  });
+  return names;
+}
+
+/** A name is a macro, else a variable, else a schema 2 path. One that is none of these stays as it was written. */
+export const schema1: Syntax = {
+  parse: parseMacros,
+  isVolatile: isVolatilePath,
+
+  *resolve({ name }, call, scope) {
+    const macro = scope.input.registry.macros.get(name);
+    if (macro) return yield* scope.expand(macro, call);
+    const variable = scope.variables.get(name);
+    return variable === undefined && name.includes(".") ? yield* resolvePath(name, scope) : variable;
+  },
+
+  fallBack({ name, raw, span }, scope, failure) {
+    const level = unresolvedLevel(scope.stack);
+    if (failure) scope.report("error", "macro-failed", `${failure} It is sent as written.`, span);
+    else if (level) scope.report(level, "unknown-macro", unresolved(name), span);
+    return raw;
+  },
+
+  names: (stack, macros) => [
+    ...Object.entries(stack.variables ?? {}).map(([name, value]) => describeValue(name, value)),
+    ...macros,
+  ],
+
+  checker(stack, macros, blocks) {
+    const level = unresolvedLevel(stack);
+    const known = new Set([...this.names(stack, macros).map(({ name }) => name), ...assignedNames(blocks)]);
+    return ({ name, span }, condition) => {
+      if (!level || known.has(name) || (name.includes(".") && isKnownPath(name, stack, macros))) return undefined;
+      const message = condition
+        ? `${quote(name)} is not a macro or a variable, so it counts as false.`
+        : unresolved(name);
+      return {
+        level: condition ? "warning" : level,
+        code: "unknown-macro",
+        message: message + didYouMean(name, known),
+        span,
+      };
+    };
+  },
+};

@@ -1,0 +1,48 @@
+import { staticValues } from "../../../../shared/render-context.ts";
+import type { Stack } from "../../../../shared/stack-schema.ts";
+import { type Expression, type Node, visitExpressions } from "../../template/ast.ts";
+import { findMacro } from "./macros.ts";
+
+/** A shorthand's name is its variable, as in `.mood`, and its first raw argument is its operator. */
+export function isShorthand(name: string): boolean {
+  return name.startsWith(".") || name.startsWith("$");
+}
+
+/** An `if` has three arguments: its condition and both branches. `#if` keeps the branches' white space. */
+export function isIf(name: string): boolean {
+  return name === "if" || name === "#if";
+}
+
+/** Not SillyTavern's, so at best a module's macro or a variable of the stack. */
+export function isForeign(name: string): boolean {
+  return !isShorthand(name) && !isIf(name) && !findMacro(name);
+}
+
+function writes({ name, rawArgs: [operator = ""] }: Expression): boolean {
+  return isShorthand(name) ? /^(?:=|[-+].|...)$/.test(operator) : (findMacro(name)?.writes ?? false);
+}
+
+export function writesVariables(nodes: Node[]): boolean {
+  let found = false;
+  visitExpressions(nodes, (expression) => (found ||= writes(expression)));
+  return found;
+}
+
+/** Goes by the name anywhere in the text, since a condition may use it without braces. */
+export function readsReplies(stack: Stack): boolean {
+  if (stack.syntax !== "sillytavern") return false;
+  const texts = [...stack.items.map((item) => item.enabled && item.content), ...Object.values(staticValues(stack))];
+  return texts.some((text) => typeof text === "string" && /lastCharMessage/i.test(text));
+}
+
+/** Whether the text prints something whatever its variables hold. */
+export function alwaysPrints(nodes: Node[]): boolean {
+  return nodes.some((node) => node.type === "text" && node.text.trim() !== "");
+}
+
+/** False for a text of nothing but white space, comments, trims and assignments. */
+export function mayPrint(nodes: Node[]): boolean {
+  const isSilent = ({ name, args, rawArgs: [operator = ""] }: Expression): boolean =>
+    isShorthand(name) ? /^[-+]?=$/.test(operator) : name === "trim" ? !args.length : Boolean(findMacro(name)?.silent);
+  return alwaysPrints(nodes) || nodes.some((node) => node.type === "expression" && !isSilent(node));
+}

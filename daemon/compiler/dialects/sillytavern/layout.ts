@@ -1,0 +1,79 @@
+import type { Part } from "../../../../shared/conversation.ts";
+import { joinPieces, type Piece, type RenderedItem } from "../../../../shared/plan.ts";
+import type { Item, Stack } from "../../../../shared/stack-schema.ts";
+import type { PlacedMessage } from "../../messages.ts";
+import { isBlank, separate, trimPieces } from "../../pieces.ts";
+import { isSlot } from "../../system-prompt.ts";
+
+type Rendered = Map<string, RenderedItem>;
+
+/** The list's disabled history, in a stack that reads this as SillyTavern does: none is sent. */
+export function isHistoryOff({ syntax, items }: Stack): boolean {
+  const slots = items.filter((item) => isSlot(item, "chat-history"));
+  return syntax === "sillytavern" && slots.length > 0 && !slots.some((slot) => slot.enabled);
+}
+
+/** A system item that follows a message stays where it is, as a user item. */
+function keepPlaces(items: Item[], rendered: Rendered): Item[] {
+  let afterMessage = false;
+  return items.map((item) => {
+    const isLate = item.role === "system" && (afterMessage || item.depth !== undefined);
+    const speaks = item.role !== "system" && !isBlank(rendered.get(item.id)?.pieces ?? []);
+    afterMessage ||= item.enabled && item.depth === undefined && (speaks || isSlot(item, "chat-history"));
+    return isLate ? { ...item, role: "user" } : item;
+  });
+}
+
+/** Gives the text of all the items to the first. */
+function join(items: Item[], rendered: Rendered, finish = (pieces: Piece[]): Piece[] => pieces): void {
+  const outputs = items.flatMap((item) => rendered.get(item.id) ?? []);
+  const [first] = outputs;
+  if (!first) return;
+  for (const { itemId } of outputs) rendered.delete(itemId);
+  const texts = outputs.map((output) => output.pieces);
+  const quotesUser = outputs.some((output) => output.quotesUser);
+  rendered.set(first.itemId, { itemId: first.itemId, pieces: finish(separate(texts, "\n")), quotesUser });
+}
+
+function runsOf(items: Item[], continues: (last: Item, next: Item) => boolean): Item[][] {
+  const runs: Item[][] = [];
+  for (const item of items) {
+    const last = runs.at(-1)?.at(-1);
+    if (last && continues(last, item)) runs.at(-1)?.push(item);
+    else runs.push([item]);
+  }
+  return runs;
+}
+
+export function squashes(last: Item, next: Item): boolean {
+  return last.role === next.role && [last, next].every((item) => item.squash && item.kind === "block");
+}
+
+/**
+ * SillyTavern's ways with messages, applied ahead of the common layout: late system items keep their place, items of
+ * equal depth, order and role become one message, and so do neighbours in the list that ask to be squashed.
+ */
+export function arrangeAsTavern(stack: Stack, outputs: RenderedItem[]): { stack: Stack; rendered: Rendered } {
+  const rendered = new Map(outputs.map((output) => [output.itemId, output]));
+  if (stack.syntax !== "sillytavern") return { stack, rendered };
+  const items = keepPlaces(stack.items, rendered);
+  const hasText = (item: Item): boolean => joinPieces(rendered.get(item.id)?.pieces ?? []) !== "";
+  const sent = items.filter((item) => item.enabled && (item.kind === "slot" || hasText(item)));
+
+  const inChat = sent.filter((item) => item.depth !== undefined && item.kind === "block");
+  const equals = Map.groupBy(inChat, ({ depth, depthOrder = 0, role }) => `${depth} ${depthOrder} ${role}`);
+  for (const group of equals.values()) join(group, rendered, trimPieces);
+
+  const relative = sent.filter((item) => item.depth === undefined);
+  for (const run of runsOf(relative, squashes)) join(run, rendered);
+  return { stack: { ...stack, items }, rendered };
+}
+
+/** Presets use regex scripts to hide whole messages. Such a message still counts for depths, but is not sent. */
+export function withoutEmptied(messages: PlacedMessage[]): PlacedMessage[] {
+  const saysNothing = (part: Part | null): boolean =>
+    !part || part.type === "thinking" || (part.type === "text" && part.chars === 0);
+  return messages.filter((message) =>
+    "pieces" in message ? !isBlank(message.pieces) : !(message.rules.length && message.parts.every(saysNothing)),
+  );
+}

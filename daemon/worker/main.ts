@@ -1,0 +1,43 @@
+/** The worker thread's entry. It is also what a user's module gets when it imports this package. */
+import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import type { ModuleApi } from "../../shared/module-api.ts";
+import { createHelpers } from "../../shared/render-helpers.ts";
+import type { Paths } from "../lifecycle/paths.ts";
+import { openChannel } from "./channel.ts";
+import { type Host, Jobs } from "./jobs.ts";
+import { ModuleClock } from "./modules/clock.ts";
+import { resolveModulesTo } from "./modules/resolution.ts";
+import { Modules } from "./modules/modules.ts";
+
+export interface WorkerSetup {
+  paths: Paths;
+  clockMemory: SharedArrayBuffer;
+  barred: Map<string, string>;
+}
+
+const { paths, clockMemory, barred } = workerData as WorkerSetup;
+const modules = new Modules(
+  paths,
+  new ModuleClock(clockMemory),
+  barred,
+  (number, file) => void host.moduleNumbered.asEvent(number, file),
+);
+const jobs: Jobs = new Jobs(paths.project, modules, {
+  renderInPi: (clientId, request) => host.renderInPi(clientId, request),
+  logRequest: (entry) => void host.logRequest.asEvent(entry),
+});
+const host = openChannel<Host, Jobs>(parentPort as MessagePort, jobs);
+
+resolveModulesTo(import.meta.url);
+process.exit = (): never => {
+  throw new Error("it called process.exit, which a module may not do");
+};
+process.on("uncaughtException", (error) => modules.blame(error) || console.error(error));
+process.on("unhandledRejection", (error, promise) => modules.blame(error, promise) || console.error(error));
+
+export const registerMacro: ModuleApi["registerMacro"] = (definition) => modules.currentApi().registerMacro(definition);
+export const registerSlot: ModuleApi["registerSlot"] = (definition) => modules.currentApi().registerSlot(definition);
+export const getRegisteredMacros: ModuleApi["getRegisteredMacros"] = () => modules.currentApi().getRegisteredMacros();
+export const getRegisteredSlots: ModuleApi["getRegisteredSlots"] = () => modules.currentApi().getRegisteredSlots();
+export const promptRenderHelpers = createHelpers();
+export { createVariableAccess } from "../../shared/render-context.ts";
