@@ -9,7 +9,7 @@ import { BUILD } from "./lifecycle/build.ts";
 import { Activity, watchForExit } from "./lifecycle/exit-watch.ts";
 import { takeLock } from "./lifecycle/lock.ts";
 import { log } from "./lifecycle/log.ts";
-import { pathsFor, prepareStateFolder } from "./lifecycle/paths.ts";
+import { prepareStateFolder, projectPaths } from "./lifecycle/paths.ts";
 import { type DaemonRecord, readRecord, recordFile } from "./lifecycle/record.ts";
 import type { Services } from "./router/services.ts";
 import { createApi } from "./router/http.ts";
@@ -30,7 +30,7 @@ import { StackWriter } from "./store/writer.ts";
 const FAREWELL_MS = 20;
 
 const dist = import.meta.dirname;
-const paths = pathsFor(process.cwd());
+const paths = projectPaths(process.cwd());
 prepareStateFolder(paths);
 const releaseLock = takeLock(paths);
 // Another daemon won the race. The client that started this one waits for that one's record.

@@ -45,6 +45,19 @@ test("validate fails on errors, with --strict on warnings, and never on advice",
   expect(advised).toMatchObject({ code: 0, stdout: expect.stringContaining("advice") });
 });
 
+test("validate checks the project from a subfolder, and does not pass strictly on nothing", async ({ project }) => {
+  project.write("src/deep/a.ts", "");
+  const inSubfolder = ["validate", "--cwd", "src/deep"];
+  expect(await project.cli(...inSubfolder)).toMatchObject({ code: 0, stdout: expect.stringContaining("no stacks") });
+  expect(await json(project, ...inSubfolder, "--strict")).toMatchObject({
+    ok: false,
+    diagnostics: [{ code: "no-stacks" }],
+  });
+
+  project.writeStack(saying("poet", "Rhyme."));
+  expect(await json(project, ...inSubfolder, "--strict")).toMatchObject({ ok: true, stacks: [{ id: "project:poet" }] });
+});
+
 test("wrong usage exits 2 and starts nothing; a failure exits 1 with a code", async ({ project }) => {
   for (const args of [[], ["frobnicate"], ["preview"], ["use", "x"], ["ui", "up"], ["import", "x", "--set", "y"]]) {
     expect(await project.cli(...args), args.join(" ")).toMatchObject({ code: 2, stdout: "" });

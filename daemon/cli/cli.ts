@@ -8,7 +8,7 @@ import { addWriteCommands } from "./write-commands.ts";
 const program = new Command("pi-forge")
   .description("Prompt stacks for the Pi coding agent. No Pi needs to be running.")
   .version(BUILD.version)
-  .option("--cwd <folder>", "the project", ".")
+  .option("--cwd <folder>", "a folder in the project", ".")
   .option("--json", "print data as JSON")
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError("(--help shows the usage)")

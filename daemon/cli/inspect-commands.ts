@@ -39,12 +39,16 @@ async function validate(project: Project, named: string[], { strict }: { strict?
     stacks.push({ id, ok: passes(diagnostics), diagnostics });
   }
   const modules = (await api.catalog.query()).diagnostics;
-  const ok = stacks.every((stack) => stack.ok) && (named.length > 0 || passes(modules));
+  // A check in CI that runs in the wrong folder must not pass on nothing.
+  const diagnostics: Diagnostic[] = stacks.length
+    ? []
+    : [{ level: "warning", code: "no-stacks", message: noStacks(project) }];
+  const ok = stacks.every((stack) => stack.ok) && (named.length > 0 || passes([...diagnostics, ...modules]));
   const lines = [
-    ...modules.map(formatDiagnostic),
+    ...[...diagnostics, ...modules].map(formatDiagnostic),
     ...stacks.map(({ id, diagnostics }) => validationText(id, diagnostics)),
   ];
-  return { data: { ok, stacks, modules }, text: lines.join("\n") || noStacks(project), failed: !ok };
+  return { data: { ok, stacks, modules, diagnostics }, text: lines.join("\n"), failed: !ok };
 }
 
 async function preview(project: Project, id: string, { message, session }: Trial): Promise<Outcome> {

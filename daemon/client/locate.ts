@@ -2,6 +2,7 @@ import type { ChildProcess } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ForgeError } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import type { Scope } from "../../shared/selector.ts";
 import { BUILD, type Build, isNewer } from "../lifecycle/build.ts";
 import { namesIn, moduleFolder, type Paths, stackFileNames } from "../lifecycle/paths.ts";
 import { type DaemonRecord, readRecord } from "../lifecycle/record.ts";
@@ -83,7 +84,16 @@ function compatible({ record, build }: Found): DaemonRecord {
 
 /** Without a stack there is nothing for a daemon to do. */
 export function hasStacks(paths: Paths, trusted: boolean): boolean {
-  return paths.stackFolders.some(({ dir, scope }) => (trusted || scope === "global") && stackFileNames(dir).length > 0);
+  return hasStacksIn(paths, "global") || (trusted && hasProjectStacks(paths));
+}
+
+/** Whether there are stacks that a Pi loses by not trusting the project. */
+export function hasProjectStacks(paths: Paths): boolean {
+  return hasStacksIn(paths, "project");
+}
+
+function hasStacksIn({ stackFolders }: Paths, scope: Scope): boolean {
+  return stackFolders.some((folder) => folder.scope === scope && stackFileNames(folder.dir).length > 0);
 }
 
 export function hasProjectModules(paths: Paths): boolean {

@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { ForgeError } from "../../shared/errors.ts";
 import { ownValue } from "../../shared/json.ts";
 import type { Scope } from "../../shared/selector.ts";
+import { findProject } from "./project.ts";
 
 export interface StackFolder {
   dir: string;
@@ -23,14 +24,17 @@ export interface Paths {
   log: string;
 }
 
+function globalFolder(): string {
+  return resolve(process.env.PI_FORGE_GLOBAL_DIR || join(homedir(), ".pi", "forge"));
+}
+
+/** The paths of the project that `cwd` lies in. */
 export function pathsFor(cwd: string): Paths {
-  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
-    throw new ForgeError("NOT_FOUND", `${cwd} is not a folder.`);
-  const project = realpathSync.native(cwd);
-  const forge = {
-    project: join(project, ".pi", "forge"),
-    global: resolve(process.env.PI_FORGE_GLOBAL_DIR || join(homedir(), ".pi", "forge")),
-  };
+  return projectPaths(findProject(cwd, globalFolder()));
+}
+
+export function projectPaths(project: string): Paths {
+  const forge = { project: join(project, ".pi", "forge"), global: globalFolder() };
   const key = createHash("sha256").update(`${project}\0${forge.global}`).digest("hex").slice(0, 16);
   const state = join(homedir(), ".pi", "forge-state", `${basename(project).replace(/\W/g, "").slice(0, 24)}-${key}`);
   const stackFolders: StackFolder[] = [
@@ -38,6 +42,8 @@ export function pathsFor(cwd: string): Paths {
     { dir: join(project, ".pi", "prompt-stacks"), scope: "project", legacy: true },
     { dir: join(forge.global, "prompt-stacks"), scope: "global", legacy: false },
   ];
+  // In the home folder, the project's stack folder is the global one.
+  if (forge.project === forge.global) stackFolders.shift();
   return { project, forge, stackFolders, state, log: join(state, "daemon.log") };
 }
 

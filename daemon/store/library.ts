@@ -82,7 +82,6 @@ export class Library {
       for (const name of stackFileNames(folder.dir)) {
         const file = join(folder.dir, name);
         const shadowed = folder.legacy && files.has(join(this.paths.forge.project, "prompt-stacks", name));
-        // In the home folder, the project's stack folder is the global one, and the later entry wins.
         if (!shadowed) files.set(file, this.read(file, folder));
       }
     }
