@@ -7,6 +7,8 @@ export default defineConfig({
     testTimeout: 90_000,
     hookTimeout: 90_000,
     expect: { poll: { timeout: 30_000 } },
+    // Node loads the built package as it is, as it does for users.
+    server: { deps: { external: [/\/dist\/\w+\.js$/] } },
     include: ["test/**/*.test.ts", "e2e/**/*.test.ts"],
   },
   define: { __BUILD__: JSON.stringify({ version: "0.0.0", builtAt: 0 }) },

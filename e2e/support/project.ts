@@ -7,6 +7,7 @@ import {
   mkdtempSync,
   readFileSync,
   realpathSync,
+  renameSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
@@ -17,7 +18,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import type { ForgeClient } from "../../daemon/client/public.ts";
 import { Pi } from "./pi.ts";
-import { Provider } from "./provider.ts";
+import { API_NAMES, type ApiName, APIS, Provider } from "./provider.ts";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
 /** PI_PACKAGE runs the suite on another release of Pi. */
@@ -25,11 +26,16 @@ const PI_PACKAGE = process.env.PI_PACKAGE ?? join(ROOT, "node_modules/@earendil-
 export const PI_MANIFEST = JSON.parse(readFileSync(join(PI_PACKAGE, "package.json"), "utf8"));
 export const PI_CLI = join(PI_PACKAGE, PI_MANIFEST.bin.pi);
 
-export interface PiOptions {
+export interface ModelChoice {
+  api?: ApiName;
+  /** Fields of a model in Pi's models.json. */
+  model?: { id?: string; reasoning?: boolean; compat?: object; input?: string[]; contextWindow?: number };
+}
+
+export interface PiOptions extends ModelChoice {
   args?: string[];
   /** Leave pi-forge out. */
   stock?: boolean;
-  api?: "openai" | "anthropic";
   env?: Record<string, string>;
 }
 
@@ -49,7 +55,7 @@ export function isAlive(pid: number): boolean {
   }
 }
 
-/** A scratch project with a home folder and a provider of its own. It owns this process's HOME until it is closed. */
+/** A scratch project with a home folder and a provider of its own. It owns this process's environment until it is closed. */
 export class Project {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), "forge-")));
   readonly dir = join(this.root, "my project");
@@ -58,11 +64,11 @@ export class Project {
   readonly provider: Provider;
   private readonly children: ChildProcess[] = [];
   private readonly clients: ForgeClient[] = [];
-  private readonly formerHome = process.env.HOME;
+  private readonly models: Record<string, object> = {};
+  private readonly formerEnv = { ...process.env };
 
   private constructor(provider: Provider) {
     this.provider = provider;
-    process.env.HOME = this.home;
     this.env = {
       PATH: process.env.PATH ?? "",
       HOME: this.home,
@@ -70,13 +76,9 @@ export class Project {
       // Pi starts in half the time with its compiled code kept.
       NODE_COMPILE_CACHE: join(ROOT, "node_modules/.cache/node"),
     };
-    const models = [{ id: "offline-model", input: ["text", "image"], contextWindow: 100_000_000 }];
-    const providers = {
-      "offline-openai": { baseUrl: `${provider.url}/v1`, api: "openai-completions", apiKey: "none", models },
-      "offline-anthropic": { baseUrl: provider.url, api: "anthropic-messages", apiKey: "none", models },
-    };
+    setEnvironment(this.env);
     mkdirSync(this.dir);
-    this.write("~/.pi/agent/models.json", { providers });
+    for (const api of API_NAMES) this.addModel({ api });
     this.write("~/.pi/agent/settings.json", { retry: { baseDelayMs: 10 }, compaction: { keepRecentTokens: 1 } });
   }
 
@@ -109,6 +111,17 @@ export class Project {
     return this.read(`.pi/forge/prompt-stacks/${id}.json`);
   }
 
+  /** Makes this the model of the API's stand-in, for the Pis that start from now on. */
+  addModel({ api = "openai", model }: ModelChoice): { provider: string; id: string; api: string } {
+    const { piName, basePath } = APIS[api];
+    const provider = `offline-${api}`;
+    const entry = { id: "offline-model", input: ["text", "image"], contextWindow: 100_000_000, ...model };
+    this.models[provider] = { baseUrl: this.provider.url + basePath, api: piName, apiKey: "none", models: [entry] };
+    // A Pi that is starting may be reading the file.
+    renameSync(this.write("~/.pi/agent/models.new", { providers: this.models }), this.path("~/.pi/agent/models.json"));
+    return { provider, id: entry.id, api: piName };
+  }
+
   /** An extension with the commands that RPC mode lacks: /reload-now and /go-to ENTRY. */
   get navigator(): string {
     return this.write(
@@ -121,12 +134,12 @@ export class Project {
   }
 
   startPi(options: PiOptions = {}): Pi {
-    return new Pi(this.spawn([PI_CLI, ...piArguments(options), "--mode", "rpc"], options.env), this.provider);
+    return new Pi(this.spawn([PI_CLI, ...this.piArguments(options), "--mode", "rpc"], options.env), this.provider);
   }
 
   /** `pi -p` */
   printPi(message: string, options: PiOptions = {}): Promise<Outcome> {
-    return this.node([PI_CLI, ...piArguments(options), "-p", message], options.env);
+    return this.node([PI_CLI, ...this.piArguments(options), "-p", message], options.env);
   }
 
   /** The `pi-forge` command. */
@@ -184,12 +197,19 @@ export class Project {
     await Promise.all(running.map((child) => child.kill("SIGKILL") && once(child, "exit")));
     await this.killDaemon();
     this.provider.close();
-    process.env.HOME = this.formerHome;
+    setEnvironment(this.formerEnv);
     // A daemon that was only just starting exits when it finds its project gone.
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
+
+  private piArguments(options: PiOptions): string[] {
+    const { provider, id } = this.addModel(options);
+    return ["--model", `${provider}/${id}`, ...(options.stock ? [] : ["-e", ROOT]), ...(options.args ?? [])];
+  }
 }
 
-function piArguments({ args = [], stock, api = "openai" }: PiOptions): string[] {
-  return ["--model", `offline-${api}/offline-model`, ...(stock ? [] : ["-e", ROOT]), ...args];
+/** A Pi or a client in this process, and the daemon that it starts, must see none of the developer's own settings. */
+function setEnvironment(variables: NodeJS.ProcessEnv): void {
+  for (const name of Object.keys(process.env)) if (name.startsWith("PI_")) Reflect.deleteProperty(process.env, name);
+  Object.assign(process.env, variables);
 }

@@ -1,87 +1,112 @@
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
+import { anthropic } from "./apis/anthropic.ts";
+import type { Payload, SentMessage, ToolCall } from "./apis/api.ts";
+import { completions } from "./apis/completions.ts";
+import { gemini } from "./apis/gemini.ts";
+import { responses } from "./apis/responses.ts";
+
+export const APIS = { openai: completions, anthropic, responses, gemini };
+export type ApiName = keyof typeof APIS;
+export const API_NAMES = Object.keys(APIS) as ApiName[];
 
 export interface Reply {
   text?: string;
-  call?: { name: string; args: object };
+  /** It is signed, on the APIs that sign. */
+  thinking?: string;
+  call?: ToolCall;
+  calls?: ToolCall[];
   /** Answer with this HTTP error. */
   status?: number;
   /** Runs while Pi waits for the answer. */
-  meanwhile?: () => unknown;
+  meanwhile?: (request: Received) => unknown;
 }
 
-/** One request as the provider got it, readable in the same way for both APIs. */
+/** One request as the provider got it, readable in the same way for every API. */
 export class Received {
+  readonly api: ApiName;
   readonly raw: string;
-  readonly at: number;
+  readonly at = performance.now();
 
-  constructor(raw: string, at: number) {
+  constructor(api: ApiName, raw: string) {
+    this.api = api;
     this.raw = raw;
-    this.at = at;
   }
 
   get body(): any {
     return JSON.parse(this.raw);
   }
 
-  get system(): string {
-    const { system, messages } = this.body;
-    return textOf(system ?? messages.find(isSystem)?.content);
+  get payload(): Payload {
+    return APIS[this.api].read(this.body);
   }
 
+  get system(): string {
+    return this.payload.system;
+  }
+
+  /** Roles and texts alone, without system messages. */
   get messages(): { role: string; text: string }[] {
-    return this.body.messages
-      .filter((message: any) => !isSystem(message))
-      .map(({ role, content }: any) => ({ role, text: textOf(content) }));
+    return this.payload.messages.filter(({ role }) => role !== "system").map(({ role, text }) => ({ role, text }));
   }
 
   get tools(): string[] {
-    return this.body.tools?.map((tool: any) => tool.name ?? tool.function.name) ?? [];
+    return this.payload.tools;
+  }
+
+  /** Why a real provider would refuse this request, going by its documentation. The stand-in answers all the same. */
+  get refusals(): string[] {
+    const { body, payload } = this;
+    return [...emptiness(payload.messages), ...unpaired(payload.messages), ...APIS[this.api].refusals(body, payload)];
+  }
+
+  /** Signed thinking whose preceding messages have changed. The newest models drop it, or refuse the request. */
+  get staleThinking(): string[] {
+    return this.payload.messages
+      .filter(({ signature }, index, all) => signature && signature !== signatureAfter(all.slice(0, index)))
+      .map(({ thinking = "" }) => thinking);
   }
 }
 
-function isSystem({ role }: { role: string }): boolean {
-  return role === "system" || role === "developer";
+function signatureAfter(messages: SentMessage[]): string {
+  return createHash("sha256").update(JSON.stringify(messages)).digest("base64");
 }
 
-function textOf(content: any): string {
-  if (!Array.isArray(content)) return content ?? "";
-  return content.flatMap((block) => block.text ?? (block.content ? textOf(block.content) : [])).join("\n");
+function emptiness(messages: SentMessage[]): string[] {
+  if (messages.every(({ role }) => role === "system")) return ["There are no messages."];
+  return messages.flatMap(({ role, text, images, calls }, index) =>
+    role === "tool" || text.trim() || images || calls.length ? [] : `Message ${index} (${role}) is empty.`,
+  );
 }
 
-function openAiEvents({ text, call }: Reply, id: string): object[] {
-  const toolCall = call && { index: 0, id, function: { name: call.name, arguments: JSON.stringify(call.args) } };
-  const usage = { prompt_tokens: 100, completion_tokens: 5, prompt_tokens_details: { cached_tokens: 40 } };
-  return [
-    { choices: [{ index: 0, delta: { role: "assistant", content: text, tool_calls: toolCall && [toolCall] } }] },
-    { choices: [{ index: 0, delta: {}, finish_reason: call ? "tool_calls" : "stop" }], usage },
-  ];
+/** The results of a message's calls must follow it at once. */
+function unpaired(messages: SentMessage[]): string[] {
+  const problems: string[] = [];
+  let open: string[] = [];
+  const close = () => problems.push(...open.map((id) => `The call ${id} has no result.`));
+  for (const { answers, calls } of messages) {
+    if (answers === undefined) {
+      close();
+      open = calls.map(({ id }) => id);
+    } else if (open.includes(answers)) open.splice(open.indexOf(answers), 1);
+    else problems.push(`The result for ${answers} follows no such call.`);
+  }
+  close();
+  return problems;
 }
 
-function anthropicEvents({ text, call }: Reply, id: string): object[] {
-  const usage = { input_tokens: 60, output_tokens: 5, cache_read_input_tokens: 40 };
-  const block = call ? { type: "tool_use", id, name: call.name, input: {} } : { type: "text", text: "" };
-  const delta = call
-    ? { type: "input_json_delta", partial_json: JSON.stringify(call.args) }
-    : { type: "text_delta", text };
-  return [
-    { type: "message_start", message: { id, role: "assistant", content: [], usage } },
-    { type: "content_block_start", index: 0, content_block: block },
-    { type: "content_block_delta", index: 0, delta },
-    { type: "content_block_stop", index: 0 },
-    { type: "message_delta", delta: { stop_reason: call ? "tool_use" : "end_turn" }, usage },
-    { type: "message_stop" },
-  ];
-}
-
-/** An offline model on loopback. It speaks the OpenAI-completions and Anthropic APIs, and records what it is sent. */
+/** An offline model on loopback. It speaks each of the APIs, and records what it is sent. */
 export class Provider {
   readonly requests: Received[] = [];
   /** What it says when no reply is scripted. */
   standardReply = "ok";
+  /** Runs for every request, while Pi waits for the answer. */
+  onRequest?: (request: Received) => unknown;
   private readonly script: Reply[] = [];
+  private answered = 0;
   private readonly server = createServer((request, response) => void this.answer(request, response));
 
   static async start(): Promise<Provider> {
@@ -105,24 +130,38 @@ export class Provider {
     this.script.push(...replies);
   }
 
+  /** Forgets the scripted replies that no request has asked for. */
+  dropScript(): void {
+    this.script.length = 0;
+  }
+
   close(): void {
     this.server.close().closeAllConnections();
   }
 
   private async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    this.requests.push(new Received(await text(request), performance.now()));
+    const api = API_NAMES.find((name) => APIS[name].route.test(request.url ?? ""));
+    if (!api) return void response.writeHead(404).end();
+    const received = new Received(api, await text(request));
+    this.requests.push(received);
     const reply = this.script.shift() ?? { text: this.standardReply };
-    await reply.meanwhile?.();
+    try {
+      await this.onRequest?.(received);
+      await reply.meanwhile?.(received);
+    } finally {
+      // A callback that throws fails the run as an unhandled rejection, and must not also leave Pi waiting.
+      this.send(reply, received, response);
+    }
+  }
+
+  private send(reply: Reply, received: Received, response: ServerResponse): void {
     if (reply.status) {
       response.writeHead(reply.status, { "content-type": "application/json" });
       return void response.end(JSON.stringify({ error: { message: "Service unavailable" } }));
     }
-    const id = `call_${this.requests.length}`;
-    const isAnthropic = request.url?.includes("/messages");
-    const lines = (isAnthropic ? anthropicEvents : openAiEvents)(reply, id).map(
-      (event: any) => `${isAnthropic ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`,
-    );
+    const { text, thinking, call, calls = call ? [call] : [] } = reply;
+    const signature = thinking ? signatureAfter(received.payload.messages) : "";
     response.writeHead(200, { "content-type": "text/event-stream" });
-    response.end(lines.join("") + (isAnthropic ? "" : "data: [DONE]\n\n"));
+    response.end(APIS[received.api].stream({ id: String(++this.answered), text, thinking, signature, calls }));
   }
 }
