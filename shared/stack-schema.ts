@@ -19,6 +19,7 @@ const itemSchema = z.looseObject({
   id: identifier.describe("Unique among the stack's items."),
   name: z.string().optional().describe("A label for the editor."),
   enabled: z.boolean().default(true).describe("A disabled item is kept but not sent."),
+  optional: z.boolean().optional().describe("If the item fails, the request is sent without it, and not stopped."),
   role: choice("a role", ["system", "user", "assistant", "custom"])
     .optional()
     .describe("System items form the system prompt; the others become messages."),

@@ -1,6 +1,6 @@
 import type { Facts } from "../../shared/facts.ts";
 import type { RenderHelpers, RuntimeSnapshot } from "../../shared/module-api.ts";
-import type { TurnInput } from "./scope.ts";
+import type { Stack } from "../../shared/stack-schema.ts";
 
 export const RUNTIME_PATHS = {
   cwd: "The working directory.",
@@ -18,7 +18,7 @@ export const RUNTIME_PATHS = {
 
 /** The `runtime` of templates. */
 export function templateRuntime(
-  { stack, facts, now, lastUserMessage }: TurnInput,
+  { stack, facts, now, lastUserMessage }: { stack: Stack; facts: Facts; now: number; lastUserMessage: string },
   helpers: RenderHelpers,
 ): Record<keyof typeof RUNTIME_PATHS, unknown> {
   const flags = (names: string[]): Record<string, true> => Object.fromEntries(names.map((name) => [name, true]));

@@ -4,12 +4,13 @@ import type { Facts } from "../../shared/facts.ts";
 import type { Plan, RenderedTurn } from "../../shared/plan.ts";
 import type { Stack } from "../../shared/stack-schema.ts";
 import { viewsOf } from "./history.ts";
-import { arrangeMessages, type AuthoredMessage, type PlacedMessage } from "./messages.ts";
+import { arrangeMessages } from "./messages.ts";
+import { type AuthoredMessage, mergeNeighbours, type PlacedMessage } from "./placed.ts";
 import { withExpandedRules } from "./dialects/sillytavern/rule-macros.ts";
 import { RuleRunner } from "./regex/runner.ts";
 import { outgoingRules, requestRules } from "./regex/selection.ts";
 import { buildSystemPrompt, piSystemPrompt } from "./system-prompt.ts";
-import { arrangeAsTavern, squashes, withoutEmptied } from "./dialects/sillytavern/layout.ts";
+import { dialectOf } from "./dialects/index.ts";
 
 export interface RequestInput {
   stack: Stack;
@@ -26,7 +27,9 @@ export function layOut({ stack: authored, turn, facts, conversation, turnEnd }: 
   findings: Finding[];
 } {
   const runner = new RuleRunner();
-  const { stack, rendered } = arrangeAsTavern(withExpandedRules(authored, turn), turn.items);
+  const dialect = dialectOf(authored);
+  const rendered = new Map(turn.items.map((output) => [output.itemId, output]));
+  const stack = { ...withExpandedRules(authored, turn), items: dialect.beforeLayout(authored.items, rendered) };
   const keepsLayout = turnEnd >= conversation.length || stack.context?.followUps === "keep-layout";
 
   const system = { pieces: buildSystemPrompt(stack, facts, rendered) };
@@ -38,10 +41,7 @@ export function layOut({ stack: authored, turn, facts, conversation, turnEnd }: 
   const natural = viewsOf(conversation, { from: keepsLayout ? turnEnd : 0 });
   runner.run(requestRules(stack), { messages: natural });
 
-  // Which items are neighbours at a depth shows only once they are placed.
-  const squashed = stack.syntax
-    ? mergeNeighbours(withoutEmptied(messages), "\n", (last, next) => squashes(last.item, next.item))
-    : messages;
+  const squashed = dialect.afterLayout(messages);
   const merged = stack.context?.mergeConsecutiveRoles
     ? mergeNeighbours(squashed, stack.context.mergeSeparator ?? "\n\n", sharesRole)
     : squashed;
@@ -56,20 +56,6 @@ export function untouchedPlan(facts: Facts, conversation: HistoryMessage[]): Pla
 
 function sharesRole(last: AuthoredMessage, next: AuthoredMessage): boolean {
   return last.role === next.role && last.role !== "custom" && last.stretch === next.stretch;
-}
-
-function mergeNeighbours(messages: PlacedMessage[], separator: string, continues: typeof sharesRole): PlacedMessage[] {
-  const merged: PlacedMessage[] = [];
-  for (const message of messages) {
-    const last = merged.at(-1);
-    if (last && "pieces" in last && "pieces" in message && continues(last, message)) {
-      for (const piece of [{ text: separator }, ...message.pieces]) last.pieces.push(piece);
-      last.imagesFrom ??= message.imagesFrom;
-    } else {
-      merged.push("pieces" in message ? { ...message, pieces: [...message.pieces] } : message);
-    }
-  }
-  return merged;
 }
 
 function toEntries(messages: PlacedMessage[]): Plan["entries"] {

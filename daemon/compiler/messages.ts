@@ -1,30 +1,17 @@
 import type { HistoryMessage } from "../../shared/conversation.ts";
 import type { Finding } from "../../shared/diagnostics.ts";
 import type { Facts } from "../../shared/facts.ts";
-import type { MessageEntry, RenderedItem } from "../../shared/plan.ts";
+import type { RenderedItem } from "../../shared/plan.ts";
 import type { Item, Stack } from "../../shared/stack-schema.ts";
-import { type HistoryView, positionAtDepth, selectHistory, viewsOf } from "./history.ts";
+import { positionAtDepth, selectHistory, viewsOf } from "./history.ts";
 import { isBlank } from "./pieces.ts";
 import type { RuleRunner } from "./regex/runner.ts";
 import { outgoingRules } from "./regex/selection.ts";
 import { lastUserIndex } from "./render.ts";
-import { isSlot, piSectionPieces } from "./system-prompt.ts";
-import { isHistoryOff } from "./dialects/sillytavern/layout.ts";
-
-export interface AuthoredMessage extends Omit<MessageEntry, "kind"> {
-  item: Item;
-  quotesUser: boolean;
-  /** Grows at each edge of a history. Messages of different stretches never merge, even around an empty history. */
-  stretch: number;
-}
-
-export type PlacedMessage = AuthoredMessage | HistoryView;
-
-/** The chat-history slots that expand. */
-export function historySlots(stack: Stack): Item[] {
-  const slots = stack.items.filter((item) => item.enabled && isSlot(item, "chat-history"));
-  return stack.context?.allowDuplicateChatHistory ? slots : slots.slice(0, 1);
-}
+import { historySlots, isSlot } from "./items.ts";
+import { piSectionPieces } from "./system-prompt.ts";
+import { dialectOf } from "./dialects/index.ts";
+import type { AuthoredMessage, PlacedMessage } from "./placed.ts";
 
 /** Puts the stack's messages and the history in their order, with the history rules applied. */
 export function arrangeMessages(
@@ -60,7 +47,8 @@ export function arrangeMessages(
     if (slots.includes(item)) return history(item);
     return isInHistory(item) ? [] : authored(item);
   });
-  if (!slots.length && !isHistoryOff(stack)) runs.push(history());
+  const isOff = dialectOf(stack).historyCanBeOff && stack.items.some((item) => isSlot(item, "chat-history"));
+  if (!slots.length && !isOff) runs.push(history());
   const messages: PlacedMessage[] = [];
   // Several times as fast as flat(), which shows in a long history.
   for (const run of runs) for (const message of run) messages.push(message);

@@ -7,10 +7,10 @@ import { quote } from "../../shared/text.ts";
 import { expandRules } from "./dialects/sillytavern/rule-macros.ts";
 import { RuleRunner } from "./regex/runner.ts";
 import { requestRules } from "./regex/selection.ts";
-import { Scope, type TurnInput } from "./scope.ts";
+import { TurnState, type TurnInput } from "./turn-state.ts";
 import { TemplateError } from "./template/ast.ts";
 import { Evaluator } from "./template/evaluator.ts";
-import { blockFailure, syntaxOf, templateOf } from "./template/templates.ts";
+import { blockFailure, dialectOf, templateOf } from "./dialects/index.ts";
 import { rendererFailure } from "./user-renderers.ts";
 import { finish, type Work } from "./work.ts";
 
@@ -23,10 +23,10 @@ export async function renderTurn(
   const { stack, conversation } = input;
   const reply = conversation.findLast((message) => message.role === "assistant" && isSpoken(message));
   const lastUserMessage = quotableText(stack, conversation[lastUserIndex(conversation)]);
-  const scope = new Scope({ ...input, lastUserMessage, lastReply: quotableText(stack, reply) });
-  const rules = await finish(expandRules(scope));
-  const items = await finish(renderItems(scope));
-  return { turn: { items, rules, findings: scope.findings }, variables: scope.store.session };
+  const state = new TurnState({ ...input, lastUserMessage, lastReply: quotableText(stack, reply) });
+  const rules = await finish(expandRules(state));
+  const items = await finish(renderItems(state));
+  return { turn: { items, rules, findings: state.findings }, variables: state.store.session };
 }
 
 export function lastUserIndex(conversation: HistoryMessage[]): number {
@@ -43,54 +43,56 @@ function quotableText(stack: Stack, original: HistoryMessage | undefined): strin
   return textOf(message.parts) || (parts.some((part) => part.type === "image") ? "[image]" : "");
 }
 
-/** System items come first, so that a message can read what any of them set. SillyTavern goes by the list alone. */
-function inEvaluationOrder({ items, syntax }: Stack): [number, Item][] {
-  const rank = ([, item]: [number, Item]): number => (item.deferred ? 2 : Number(!syntax && item.role !== "system"));
-  return [...items.entries()].filter(([, item]) => item.enabled && item.role).sort((a, b) => rank(a) - rank(b));
+/** Hoisted system items come first, so that a message can read what any of them set. */
+function inEvaluationOrder(stack: Stack): [number, Item][] {
+  const { hoistsSystemItems } = dialectOf(stack);
+  const rank = ([, item]: [number, Item]): number =>
+    item.deferred ? 2 : Number(hoistsSystemItems && item.role !== "system");
+  return [...stack.items.entries()].filter(([, item]) => item.enabled && item.role).sort((a, b) => rank(a) - rank(b));
 }
 
-function* renderItems(scope: Scope): Work<RenderedItem[]> {
+function* renderItems(state: TurnState): Work<RenderedItem[]> {
   const rendered: RenderedItem[] = [];
   let chars = 0;
-  for (const [index, item] of inEvaluationOrder(scope.stack)) {
-    scope.path = ["items", index, item.kind === "block" ? "content" : "slot"];
-    const output = item.kind === "block" ? yield* renderBlock(item, scope) : yield* renderSlot(item, scope);
+  for (const [index, item] of inEvaluationOrder(state.stack)) {
+    state.path = ["items", index, item.kind === "block" ? "content" : "slot"];
+    const output = item.kind === "block" ? yield* renderBlock(item, state) : yield* renderSlot(item, state);
     if (!output) continue;
     for (const piece of output.pieces) {
       piece.itemId = item.id;
       chars += piece.text.length;
     }
-    scope.checkSize(chars);
+    state.checkSize(chars);
     rendered.push({ itemId: item.id, ...output });
   }
   return rendered;
 }
 
-function* renderBlock(item: Item, scope: Scope): Work<Output | undefined> {
-  const { nodes, problems } = templateOf(scope.stack, item);
-  for (const { level, code, message, span } of problems) scope.report(level, code, message, span);
-  const evaluator = new Evaluator(syntaxOf(scope.stack), scope);
+function* renderBlock(item: Item, state: TurnState): Work<Output | undefined> {
+  const { nodes, problems } = templateOf(state.stack, item);
+  for (const { level, code, message, span } of problems) state.report(level, code, message, span);
+  const evaluator = new Evaluator(dialectOf(state.stack), state);
   try {
     return { pieces: yield* evaluator.render(nodes), quotesUser: evaluator.quotesUser };
   } catch (error) {
     if (!(error instanceof TemplateError)) throw error;
     const { level, code, message, span } = blockFailure(error);
-    scope.report(level, code, message, span);
+    state.report(level, code, message, span);
     return undefined;
   }
 }
 
-function* renderSlot(item: Item, scope: Scope): Work<Output | undefined> {
-  const slot = scope.input.registry.slots.get(item.slot ?? "");
-  if (!slot) scope.report("warning", "unknown-slot", `${quote(item.slot)} is not a registered slot, so it is empty.`);
+function* renderSlot(item: Item, state: TurnState): Work<Output | undefined> {
+  const slot = state.input.registry.slots.get(item.slot ?? "");
+  if (!slot) state.report("warning", "unknown-slot", `${quote(item.slot)} is not a registered slot, so it is empty.`);
   if (!slot?.render) return undefined;
   try {
-    const result = slot.render(item, scope);
+    const result = slot.render(item, state);
     if (typeof result === "string") return { pieces: [{ text: result }] };
     const text = toMacroText((yield* result) ?? "");
-    return { pieces: [{ text }], quotesUser: scope.holdsUserMessage(text) };
+    return { pieces: [{ text }], quotesUser: state.holdsUserMessage(text) };
   } catch (error) {
-    scope.report("error", "slot-failed", `${rendererFailure(`Slot "${slot.name}"`, error)} It is left out.`);
+    state.report("error", "slot-failed", `${rendererFailure(`Slot "${slot.name}"`, error)} It is left out.`);
     return undefined;
   }
 }

@@ -1,11 +1,9 @@
 import { type Facts, PI_SECTIONS, type Section, SECTION_SEPARATOR } from "../../shared/facts.ts";
 import type { Piece, RenderedItem } from "../../shared/plan.ts";
 import type { Item, Stack } from "../../shared/stack-schema.ts";
-import { isBlank, separate, trimPieces } from "./pieces.ts";
-
-export function isSlot(item: Item, name: string): boolean {
-  return item.kind === "slot" && item.slot === name;
-}
+import { dialectOf } from "./dialects/index.ts";
+import { isSlot } from "./items.ts";
+import { separate } from "./pieces.ts";
 
 function sectionPieces(sections: Section[], itemId?: string): Piece[] {
   return separate(
@@ -33,15 +31,13 @@ export function piSystemPrompt(facts: Facts): Piece[] {
 
 export function buildSystemPrompt(stack: Stack, facts: Facts, rendered: Map<string, RenderedItem>): Piece[] {
   const items = stack.items.filter((item) => item.enabled && item.role === "system");
-  // SillyTavern trims no prompt, and has no system prompt of its own to fall back on.
-  const isTavern = stack.syntax === "sillytavern";
+  const dialect = dialectOf(stack);
   const groups = items.map((item) => {
     if (isSlot(item, "pi-section")) return piSectionPieces(item, stack, facts);
-    const pieces = rendered.get(item.id)?.pieces ?? [];
-    return isTavern && !isBlank(pieces) ? pieces : trimPieces(pieces);
+    return dialect.systemText(rendered.get(item.id)?.pieces ?? []);
   });
   const own = separate(groups, SECTION_SEPARATOR);
-  if (!own.length && !isTavern) return piSystemPrompt(facts);
+  if (!own.length && dialect.fallsBackOnPi) return piSystemPrompt(facts);
   if (stack.mode === "append") return separate([piSystemPrompt(facts), own], SECTION_SEPARATOR);
   if (stack.mode === "prepend") return separate([own, piSystemPrompt(facts)], SECTION_SEPARATOR);
   const placed = stack.items.some(

@@ -8,7 +8,7 @@ import type { Expression, Node } from "./template/ast.ts";
 import { FILTERS } from "./template/filters.ts";
 import { VALUE_MACROS } from "./template/macros.ts";
 import { isKnownPath } from "./template/paths.ts";
-import { templateOf } from "./template/templates.ts";
+import { templateOf } from "./dialects/index.ts";
 
 const SEGMENT = /^[A-Za-z_][\w-]*$/;
 /** A filter macro gets these as they are printed, and a schema 2 filter gets their data. */

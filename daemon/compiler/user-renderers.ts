@@ -3,8 +3,7 @@ import type { MacroDefinition, MacroInfo, SlotContext, SlotDefinition, SlotInfo 
 import type { PackageRender, PiCalls } from "../../shared/pi-protocol.ts";
 import { macroContext, slotContext } from "../../shared/render-context.ts";
 import { deepFreeze } from "./environment.ts";
-import type { Macro, Slot } from "./registry.ts";
-import type { Scope } from "./scope.ts";
+import type { Macro, Slot, TurnState } from "./turn-state.ts";
 import { finishNow, waitFor, type Work } from "./work.ts";
 
 /** Asks the Pi in which a package registered a macro or slot to render it. */
@@ -17,17 +16,17 @@ function plainData(value: unknown): unknown {
   return json && deepFreeze(JSON.parse(json));
 }
 
-function passOn(diagnostics: SlotContext["diagnostics"], scope: Scope): void {
+function passOn(diagnostics: SlotContext["diagnostics"], state: TurnState): void {
   for (const { level, message } of diagnostics) {
-    scope.report(level === "error" ? "error" : "warning", "slot-report", String(message));
+    state.report(level === "error" ? "error" : "warning", "slot-report", String(message));
   }
 }
 
 export function moduleMacro(definition: MacroDefinition): Macro {
   return {
     ...definition,
-    *expand(call, scope) {
-      const snapshot = yield* scope.snapshotFor(definition);
+    *expand(call, state) {
+      const snapshot = yield* state.snapshotFor(definition);
       const context = macroContext(snapshot, definition.name, call.rawArgs, (index) => finishNow(call.arg(index)));
       return plainData(yield* waitFor(definition.render(context)));
     },
@@ -37,10 +36,10 @@ export function moduleMacro(definition: MacroDefinition): Macro {
 export function moduleSlot(definition: SlotDefinition): Slot {
   return {
     ...definition,
-    *render(item, scope) {
-      const context = slotContext(yield* scope.snapshotFor(definition), definition, item);
+    *render(item, state) {
+      const context = slotContext(yield* state.snapshotFor(definition), definition, item);
       const value = yield* waitFor(definition.render(context));
-      passOn(context.diagnostics, scope);
+      passOn(context.diagnostics, state);
       return value;
     },
   };
@@ -50,23 +49,28 @@ export function moduleSlot(definition: SlotDefinition): Slot {
 export function packageMacro(info: MacroInfo, renderInPi: RenderInPi): Macro {
   return {
     ...info,
-    *expand(call, scope) {
+    *expand(call, state) {
       const args: string[] = [];
       for (const index of call.rawArgs.keys()) args.push(yield* call.arg(index));
-      return yield* renderRemotely(info, { kind: "macro", rawArgs: call.rawArgs, args }, scope, renderInPi);
+      return yield* renderRemotely(info, { kind: "macro", rawArgs: call.rawArgs, args }, state, renderInPi);
     },
   };
 }
 
 export function packageSlot(info: SlotInfo, renderInPi: RenderInPi): Slot {
-  return { ...info, render: (item, scope) => renderRemotely(info, { kind: "slot", item }, scope, renderInPi) };
+  return { ...info, render: (item, state) => renderRemotely(info, { kind: "slot", item }, state, renderInPi) };
 }
 
-function* renderRemotely(info: MacroInfo, call: PackageRender["call"], scope: Scope, ask: RenderInPi): Work<unknown> {
-  const snapshot = yield* scope.snapshotFor(info);
+function* renderRemotely(
+  info: MacroInfo,
+  call: PackageRender["call"],
+  state: TurnState,
+  ask: RenderInPi,
+): Work<unknown> {
+  const snapshot = yield* state.snapshotFor(info);
   const { value, variables, diagnostics = [] } = yield* waitFor(ask({ snapshot, name: info.name, call }));
-  scope.replaceVariables(variables);
-  passOn(diagnostics, scope);
+  state.replaceVariables(variables);
+  passOn(diagnostics, state);
   return value;
 }
 

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { ForgeError } from "../../shared/errors.ts";
 import type { ActiveStack, PiEvent, PlanAnswer, StackRef, Standing } from "../../shared/pi-protocol.ts";
 import { finalizeRules, messageRules, requestRules } from "../compiler/regex/selection.ts";
-import { readsReplies } from "../compiler/dialects/sillytavern/analysis.ts";
+import { readsReplies } from "../compiler/requirements.ts";
 import type { AttachedPi } from "../sessions/attached-pi.ts";
 import { maskPayload, payloadFile, savePayload } from "../sessions/payloads.ts";
 import type { Activated } from "../store/activation.ts";

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { ForgeError } from "../../shared/errors.ts";
 import { ruleSchema } from "../../shared/stack-schema.ts";
 import { checkRule } from "../compiler/lint/rules.ts";
-import { syntaxOf } from "../compiler/template/templates.ts";
+import { dialectOf } from "../compiler/dialects/index.ts";
 import { procedure, router, sessionId, stackSource, trustedProcedure, versionOf, viewerOf } from "./trpc.ts";
 
 /** The next request of a saved stack or a draft: for the named Pi's conversation, or with samples. */
@@ -24,7 +24,7 @@ export const preview = procedure
 export const catalog = procedure.input(stackSource.optional()).query(async ({ ctx, input = {} }) => {
   const report = await ctx.workbench.catalogFor(viewerOf(ctx, input.sessionId));
   const stack = (input.id ?? input.text) === undefined ? undefined : versionOf(ctx, input).shape;
-  return { ...report, names: stack ? syntaxOf(stack).names(stack, report.macros) : [] };
+  return { ...report, names: stack ? dialectOf(stack).names(stack, report.macros) : [] };
 });
 
 export const regexRouter = router({

@@ -1,6 +1,7 @@
 import { layOut } from "../../daemon/compiler/layout.ts";
 import { viewPlan } from "../../daemon/compiler/preview.ts";
-import { createRegistry, type Registry } from "../../daemon/compiler/registry.ts";
+import { createRegistry } from "../../daemon/compiler/registry.ts";
+import type { Registry } from "../../daemon/compiler/turn-state.ts";
 import { renderTurn } from "../../daemon/compiler/render.ts";
 import { sampleFacts } from "../../daemon/compiler/samples.ts";
 import type { HistoryMessage } from "../../shared/conversation.ts";

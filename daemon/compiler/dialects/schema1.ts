@@ -5,7 +5,7 @@ import { quote } from "../../../shared/text.ts";
 import { type Node, visitExpressions } from "../template/ast.ts";
 import { parseMacros } from "./macro-parser.ts";
 import { describeValue, isKnownPath, isVolatilePath, resolvePath } from "../template/paths.ts";
-import type { Syntax } from "../template/syntax.ts";
+import { type Dialect, NATIVE_HABITS } from "./dialect.ts";
 
 const UNRESOLVED_LEVELS = { warn: "warning", error: "error", keep: undefined } as const;
 
@@ -27,21 +27,22 @@ function assignedNames(blocks: Node[][]): string[] {
 }
 
 /** A name is a macro, else a variable, else a schema 2 path. One that is none of these stays as it was written. */
-export const schema1: Syntax = {
+export const schema1: Dialect = {
+  ...NATIVE_HABITS,
   parse: parseMacros,
   isVolatile: isVolatilePath,
 
-  *resolve({ name }, call, scope) {
-    const macro = scope.input.registry.macros.get(name);
-    if (macro) return yield* scope.expand(macro, call);
-    const variable = scope.variables.get(name);
-    return variable === undefined && name.includes(".") ? yield* resolvePath(name, scope) : variable;
+  *resolve({ name }, call, state) {
+    const macro = state.input.registry.macros.get(name);
+    if (macro) return yield* state.expand(macro, call);
+    const variable = state.variables.get(name);
+    return variable === undefined && name.includes(".") ? yield* resolvePath(name, state) : variable;
   },
 
-  fallBack({ name, raw, span }, scope, failure) {
-    const level = unresolvedLevel(scope.stack);
-    if (failure) scope.report("error", "macro-failed", `${failure} It is sent as written.`, span);
-    else if (level) scope.report(level, "unknown-macro", unresolved(name), span);
+  fallBack({ name, raw, span }, state, failure) {
+    const level = unresolvedLevel(state.stack);
+    if (failure) state.report("error", "macro-failed", `${failure} It is sent as written.`, span);
+    else if (level) state.report(level, "unknown-macro", unresolved(name), span);
     return raw;
   },
 

@@ -5,7 +5,7 @@ import { TemplateError, visitExpressions } from "../template/ast.ts";
 import { VALUE_MACROS } from "../template/macros.ts";
 import { isKnownPath, isVolatilePath, pathNames, resolvePath } from "../template/paths.ts";
 import { parseStrict } from "./strict-parser.ts";
-import type { Syntax } from "../template/syntax.ts";
+import { type Dialect, NATIVE_HABITS } from "./dialect.ts";
 
 /** Where a name is looked for. A bare one is a parameter, else a value macro, else a user's macro. */
 function candidates(name: string): string[] {
@@ -21,14 +21,15 @@ function remedyFor(name: string): string {
 }
 
 /** Strict templates: an expression without a value is an error that costs its block. */
-export const schema2: Syntax = {
+export const schema2: Dialect = {
+  ...NATIVE_HABITS,
   parse: parseStrict,
   isVolatile: isVolatilePath,
   names: pathNames,
 
-  *resolve({ name }, _call, scope) {
+  *resolve({ name }, _call, state) {
     for (const path of candidates(name)) {
-      const value = yield* resolvePath(path, scope);
+      const value = yield* resolvePath(path, state);
       if (value !== undefined) return value;
     }
     return undefined;

@@ -8,16 +8,15 @@ import { isBuiltInSlot } from "../../../shared/slot-options.ts";
 import type { Item, Stack } from "../../../shared/stack-schema.ts";
 import { didYouMean } from "../../../shared/suggest.ts";
 import { quote } from "../../../shared/text.ts";
-import { historySlots } from "../messages.ts";
-import { isSlot } from "../system-prompt.ts";
+import { historySlots, isSlot } from "../items.ts";
 import { visitExpressions } from "../template/ast.ts";
-import { syntaxOf, templateOf } from "../template/templates.ts";
+import { dialectOf, templateOf } from "../dialects/index.ts";
 import { checkOptions } from "./options.ts";
 
 /** The checks that depend on what is registered. Their errors cost a block, and the stack still loads. */
 export function checkContent(stack: Stack, { macros, slots }: Registrations): Finding[] {
   const blocks = stack.items.filter((item) => item.kind === "block" && item.enabled);
-  const check = syntaxOf(stack).checker(
+  const check = dialectOf(stack).checker(
     stack,
     macros,
     blocks.map((item) => templateOf(stack, item).nodes),
@@ -68,9 +67,9 @@ function checkSectionName({ options }: Item, index: number): Finding[] {
 function adviseOnCache(stack: Stack): Finding[] {
   const [history] = historySlots(stack);
   const historyIndex = history ? stack.items.indexOf(history) : Infinity;
-  const syntax = syntaxOf(stack);
+  const dialect = dialectOf(stack);
   return stack.items.flatMap((item, index): Finding[] => {
-    const isHoisted = item.role === "system" && !stack.syntax;
+    const isHoisted = item.role === "system" && dialect.hoistsSystemItems;
     const standsBefore = isHoisted || (item.role && index < historyIndex && item.depth === undefined);
     if (!item.enabled || !standsBefore) return [];
     const advice = (what: string, field: string, span?: Finding["span"]): Finding => {
@@ -84,7 +83,7 @@ function adviseOnCache(stack: Stack): Finding[] {
     }
     const found: Finding[] = [];
     visitExpressions(templateOf(stack, item).nodes, ({ name, span }, condition) => {
-      if (!found.length && !condition && syntax.isVolatile(name)) found.push(advice(`{{${name}}}`, "content", span));
+      if (!found.length && !condition && dialect.isVolatile(name)) found.push(advice(`{{${name}}}`, "content", span));
     });
     return found;
   });

@@ -5,8 +5,8 @@ import { meansNoStack, PORTABLE_ID } from "../../../shared/selector.ts";
 import { isBuiltInSlot, SLOT_OPTIONS } from "../../../shared/slot-options.ts";
 import type { Stack } from "../../../shared/stack-schema.ts";
 import { quote } from "../../../shared/text.ts";
-import { historySlots } from "../messages.ts";
-import { isSlot } from "../system-prompt.ts";
+import { dialectOf } from "../dialects/index.ts";
+import { historySlots, isSlot } from "../items.ts";
 import { checkOptions } from "./options.ts";
 import { checkRule } from "./rules.ts";
 
@@ -90,6 +90,7 @@ function checkUnique(entries: { id: string }[], path: JsonPath, report: Report):
 
 function checkItems(stack: Stack, report: Report): void {
   const expanding = historySlots(stack);
+  const { hoistsSystemItems } = dialectOf(stack);
   let afterMessages = false;
   for (const [index, item] of stack.items.entries()) {
     const at = (...fields: string[]): JsonPath => ["items", index, ...fields];
@@ -109,7 +110,7 @@ function checkItems(stack: Stack, report: Report): void {
       report("warning", "history-role", at("role"), "has no effect: the history is always sent as messages.");
     } else if (!isHistory && !item.role) {
       report("warning", "missing-role", at(), "This item has no role, so it is not sent. Add one.");
-    } else if (item.role === "system" && afterMessages && !stack.syntax) {
+    } else if (item.role === "system" && afterMessages && hoistsSystemItems) {
       report(
         "warning",
         "late-system-item",
@@ -117,7 +118,7 @@ function checkItems(stack: Stack, report: Report): void {
         "A system item joins the system prompt wherever it stands. Make it a user item to keep its place.",
       );
     }
-    if (item.depth !== undefined && (isHistory || (item.role === "system" && !stack.syntax))) {
+    if (item.depth !== undefined && (isHistory || (item.role === "system" && hoistsSystemItems))) {
       report("warning", "depth-unused", at("depth"), "applies only to user, assistant and custom messages.");
     }
     afterMessages ||= isHistory || (item.role !== undefined && item.role !== "system" && item.depth === undefined);

@@ -1,21 +1,20 @@
 import { withDefaults } from "../../../shared/render-context.ts";
 import { toMacroText } from "../../../shared/render-helpers.ts";
 import { SLOT_OPTIONS } from "../../../shared/slot-options.ts";
-import type { Slot } from "../registry.ts";
-import type { Scope } from "../scope.ts";
+import type { Slot, TurnState } from "../turn-state.ts";
 import { piDocsSlot, projectContextSlot, skillsSlot } from "./resources.ts";
 import { type BuiltIn, lines } from "./slot.ts";
 import { toolGuidelinesSlot, toolsSlot } from "./tools.ts";
 import { variablesSlot } from "./variables.ts";
 
-function date({ includeTime }: Record<string, unknown>, { runtime }: Scope): string {
+function date({ includeTime }: Record<string, unknown>, { runtime }: TurnState): string {
   return lines(
     `Current date: ${toMacroText(runtime.date)}`,
     includeTime ? `Current time: ${toMacroText(runtime.time)}` : [],
   );
 }
 
-function cwd(_options: unknown, { facts, helpers }: Scope): string {
+function cwd(_options: unknown, { facts, helpers }: TurnState): string {
   return `Current working directory: ${helpers.normalizePath(facts.cwd)}`;
 }
 
@@ -33,7 +32,7 @@ const builtIns: BuiltIn[] = [
   {
     name: "date-cwd",
     description: "The date and the working directory.",
-    text: (options, scope) => lines(date(options, scope), cwd(options, scope)),
+    text: (options, state) => lines(date(options, state), cwd(options, state)),
   },
   {
     name: "active-model",
@@ -49,5 +48,5 @@ const builtIns: BuiltIn[] = [
 
 export const BUILT_IN_SLOTS: Slot[] = builtIns.map(({ name, description, text }) => {
   const options = SLOT_OPTIONS[name];
-  return { name, description, options, render: text && ((item, scope) => text(withDefaults(options, item), scope)) };
+  return { name, description, options, render: text && ((item, state) => text(withDefaults(options, item), state)) };
 });

@@ -49,10 +49,10 @@ export const piDocsSlot: BuiltIn = {
   name: "pi-docs",
   description: "Where Pi's own documentation is, and when to read it.",
   // Pi builds no docs section when the user has a custom system prompt.
-  text: (_options, scope) =>
-    sectionBody(scope, "docs") ??
+  text: (_options, state) =>
+    sectionBody(state, "docs") ??
     lines(
       "Pi's documentation is at:",
-      scope.facts.docsPaths.map((path) => `- ${path}`),
+      state.facts.docsPaths.map((path) => `- ${path}`),
     ),
 };

@@ -1,11 +1,11 @@
 import type { BuiltInSlot } from "../../../shared/slot-options.ts";
-import type { Scope } from "../scope.ts";
+import type { TurnState } from "../turn-state.ts";
 
 export interface BuiltIn {
   name: BuiltInSlot;
   description: string;
   /** `options` has the defaults applied. */
-  text?: (options: Record<string, unknown>, scope: Scope) => string;
+  text?: (options: Record<string, unknown>, state: TurnState) => string;
 }
 
 export function lines(...parts: (string | string[])[]): string {
@@ -13,7 +13,7 @@ export function lines(...parts: (string | string[])[]): string {
 }
 
 /** One of Pi's sections, without the tags that Pi wraps it in. */
-export function sectionBody({ facts }: Scope, name: string): string | undefined {
+export function sectionBody({ facts }: TurnState, name: string): string | undefined {
   const text = facts.sections.find((section) => section.name === name)?.text;
   return text?.replace(`<${name}>\n`, "").replace(/\n<\/[\w-]+>$/, "");
 }

@@ -1,5 +1,5 @@
 import { escapeXml } from "../../../shared/render-helpers.ts";
-import type { Scope } from "../scope.ts";
+import type { TurnState } from "../turn-state.ts";
 import { type BuiltIn, lines, sectionBody } from "./slot.ts";
 
 export const toolsSlot: BuiltIn = {
@@ -19,10 +19,10 @@ export const toolsSlot: BuiltIn = {
 };
 
 /** Pi's own rules are read from its live section: they are the bullets that no tool or extension supplied. */
-function piRules(scope: Scope, supplied: string[]): { shellHint: string[]; general: string[] } {
+function piRules(state: TurnState, supplied: string[]): { shellHint: string[]; general: string[] } {
   const body = supplied.reduce(
     (text, rule) => text.replace(`\n- ${rule}\n`, "\n"),
-    `\n${sectionBody(scope, "rules") ?? ""}\n`,
+    `\n${sectionBody(state, "rules") ?? ""}\n`,
   );
   const own = body.split("\n").flatMap((line) => (line.startsWith("- ") ? [line.slice(2)] : []));
   const isShellHint = (rule: string): boolean => /\b(bash|PowerShell)\b/.test(rule);
@@ -32,10 +32,10 @@ function piRules(scope: Scope, supplied: string[]): { shellHint: string[]; gener
 export const toolGuidelinesSlot: BuiltIn = {
   name: "tool-guidelines",
   description: "How to use the active tools.",
-  text({ format, heading, includePiDefaultGuidelines, piStyle }, scope) {
-    const { tools, promptGuidelines } = scope.facts;
+  text({ format, heading, includePiDefaultGuidelines, piStyle }, state) {
+    const { tools, promptGuidelines } = state.facts;
     const supplied = [...tools.flatMap((tool) => tool.guidelines), ...promptGuidelines].map((rule) => rule.trim());
-    const { shellHint, general } = piRules(scope, supplied);
+    const { shellHint, general } = piRules(state, supplied);
     const rules = [
       ...shellHint.map((hint) => (piStyle ? hint : `${hint}.`)),
       ...supplied,
@@ -49,7 +49,7 @@ export const toolGuidelinesSlot: BuiltIn = {
         unique.map((rule) => `- ${rule}`),
         "</tool_guidelines>",
       );
-    const bullets = unique.map((rule) => `- ${scope.helpers.plainContinuation(rule, 2)}`);
+    const bullets = unique.map((rule) => `- ${state.helpers.plainContinuation(rule, 2)}`);
     return lines(typeof heading === "string" && heading ? heading : [], bullets);
   },
 };

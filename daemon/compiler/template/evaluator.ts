@@ -1,12 +1,25 @@
 import { isRecord } from "../../../shared/json.ts";
 import { joinPieces, type Piece } from "../../../shared/plan.ts";
 import { toMacroText } from "../../../shared/render-helpers.ts";
-import type { Scope } from "../scope.ts";
+import type { MacroCall, TurnState } from "../turn-state.ts";
 import { rendererFailure } from "../user-renderers.ts";
 import type { Work } from "../work.ts";
-import { type Condition, type Expression, type Node, TemplateError } from "./ast.ts";
+import { type Condition, type Expression, type Node, type Problem, TemplateError } from "./ast.ts";
 import { FILTERS } from "./filters.ts";
-import type { Syntax } from "./syntax.ts";
+
+/** A front end to the evaluator: how text is parsed, and what its names mean. */
+export interface Language {
+  /** Throws a TemplateError if the block cannot be used; adds lesser troubles to `problems`. */
+  parse(source: string, problems: Problem[]): Node[];
+  /** The expression's value, or undefined if it has none. */
+  resolve(expression: Expression, call: MacroCall, state: TurnState): Work<unknown>;
+  /** What to print for an expression that has no value, or whose macro failed. */
+  fallBack(expression: Expression, state: TurnState, failure?: string): string;
+  /** Whether the name's value differs from turn to turn. */
+  isVolatile(name: string): boolean;
+  /** A last pass over a block's output. */
+  polish?(pieces: Piece[]): Piece[];
+}
 
 function isTruthy(value: unknown): boolean {
   if (Array.isArray(value)) return value.length > 0;
@@ -21,14 +34,14 @@ export class Evaluator {
   private reads: { volatile?: string; userMessage?: boolean } = {};
 
   constructor(
-    private readonly syntax: Syntax,
-    private readonly scope: Scope,
+    private readonly language: Language,
+    private readonly state: TurnState,
   ) {}
 
   *render(nodes: Node[]): Work<Piece[]> {
     const output = { pieces: [], chars: 0 };
     yield* this.write(nodes, output, true);
-    return this.syntax.polish?.(output.pieces) ?? output.pieces;
+    return this.language.polish?.(output.pieces) ?? output.pieces;
   }
 
   private *write(nodes: Node[], output: { pieces: Piece[]; chars: number }, outermost: boolean): Work<void> {
@@ -40,7 +53,7 @@ export class Evaluator {
       if (outermost) this.reads = {};
       const text = node.type === "text" ? node.text : yield* this.print(node);
       if (!text) continue;
-      this.scope.checkSize((output.chars += text.length));
+      this.state.checkSize((output.chars += text.length));
       output.pieces.push(node.type === "text" ? { text } : { text, macro: this.reads.volatile ?? node.name });
       if (outermost && node.type === "expression") this.quotesUser ||= this.isUserMessage(text);
     }
@@ -48,8 +61,8 @@ export class Evaluator {
 
   /** A filter may have changed the message, but a macro that only compared or stored it has not printed it. */
   private isUserMessage(text: string): boolean {
-    if (!this.reads.userMessage) return this.scope.holdsUserMessage(text);
-    return text.length >= this.scope.input.lastUserMessage.trim().length;
+    if (!this.reads.userMessage) return this.state.holdsUserMessage(text);
+    return text.length >= this.state.input.lastUserMessage.trim().length;
   }
 
   private *argument(nodes: Node[] = []): Work<string> {
@@ -60,11 +73,11 @@ export class Evaluator {
 
   private *print(expression: Expression): Work<string> {
     const { value, failure } = yield* this.evaluate(expression);
-    if (value === undefined) return this.syntax.fallBack(expression, this.scope, failure);
+    if (value === undefined) return this.language.fallBack(expression, this.state, failure);
     let filtered: unknown = value;
     for (const name of expression.filters) {
       const text = FILTERS.get(name)?.apply(filtered) ?? "";
-      this.scope.checkSize(text.length);
+      this.state.checkSize(text.length);
       filtered = text;
     }
     return toMacroText(filtered);
@@ -73,7 +86,7 @@ export class Evaluator {
   private *holds({ subject, comparison }: Condition): Work<boolean> {
     const { value, failure } = yield* this.evaluate(subject);
     const needsValue = typeof comparison?.to === "string";
-    if (failure ?? (needsValue && value === undefined)) this.syntax.fallBack(subject, this.scope, failure);
+    if (failure ?? (needsValue && value === undefined)) this.language.fallBack(subject, this.state, failure);
     if (!comparison) return isTruthy(value);
     const equal = needsValue ? value !== undefined && toMacroText(value) === comparison.to : (value ?? null) === null;
     return equal === comparison.equal;
@@ -81,12 +94,12 @@ export class Evaluator {
 
   private *evaluate(expression: Expression): Work<{ value?: unknown; failure?: string }> {
     const { name, args, rawArgs } = expression;
-    if (this.syntax.isVolatile(name)) this.reads.volatile ??= name;
+    if (this.language.isVolatile(name)) this.reads.volatile ??= name;
     const call = { rawArgs, arg: (index: number): Work<string> => this.argument(args[index]) };
     try {
-      const value = yield* this.syntax.resolve(expression, call, this.scope);
+      const value = yield* this.language.resolve(expression, call, this.state);
       if (value !== undefined && /^(runtime\.)?lastUserMessage$/i.test(name)) {
-        this.reads.userMessage = this.scope.userMessageRead = true;
+        this.reads.userMessage = this.state.userMessageRead = true;
       }
       return { value };
     } catch (error) {

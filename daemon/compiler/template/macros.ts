@@ -2,8 +2,7 @@ import { ownValue } from "../../../shared/json.ts";
 import type { MacroArgument, VariableScope } from "../../../shared/module-api.ts";
 import { toMacroText } from "../../../shared/render-helpers.ts";
 import { RUNTIME_PATHS } from "../environment.ts";
-import type { Macro, MacroCall } from "../registry.ts";
-import type { Scope } from "../scope.ts";
+import type { Macro, MacroCall, TurnState } from "../turn-state.ts";
 import type { Work } from "../work.ts";
 import { FILTERS } from "./filters.ts";
 
@@ -40,8 +39,8 @@ function getter(name: string, from?: VariableScope): Macro {
     name,
     description: from ? `Reads a ${from} variable.` : "Reads a turn, session or static variable.",
     args: args("name"),
-    *expand(call, scope) {
-      return toMacroText(scope.variables.get(yield* nameAt(call, 0), from));
+    *expand(call, state) {
+      return toMacroText(state.variables.get(yield* nameAt(call, 0), from));
     },
   };
 }
@@ -54,15 +53,15 @@ function variableMacros(fixed?: VariableScope): Macro[] {
       name: `set${suffix}`,
       description: `Sets a ${fixed ?? "turn"} variable and prints nothing.`,
       args: args("name", "value"),
-      *expand(call, scope) {
+      *expand(call, state) {
         const variable = yield* target(call, fixed);
         let value = "";
         for (let index = variable.next; index < call.rawArgs.length; index++) {
           value += (index > variable.next ? "::" : "") + (yield* call.arg(index));
-          scope.checkSize(value.length);
+          state.checkSize(value.length);
         }
         if (!variable.name) return undefined;
-        scope.setVariable(variable.scope, variable.name, value);
+        state.setVariable(variable.scope, variable.name, value);
         return "";
       },
     },
@@ -70,9 +69,9 @@ function variableMacros(fixed?: VariableScope): Macro[] {
       name: `clear${suffix}`,
       description: `Clears a ${fixed ?? "turn"} variable.`,
       args: args("name"),
-      *expand(call, scope) {
+      *expand(call, state) {
         const variable = yield* target(call, fixed);
-        scope.variables.clear(variable.scope, variable.name);
+        state.variables.clear(variable.scope, variable.name);
         return "";
       },
     },
@@ -83,14 +82,14 @@ function conditional(
   name: string,
   subject: string,
   description: string,
-  holds: (name: string, scope: Scope) => boolean,
+  holds: (name: string, state: TurnState) => boolean,
 ): Macro {
   return {
     name,
     description,
     args: args(subject, "then", "else"),
-    *expand(call, scope) {
-      return yield* call.arg(holds(yield* nameAt(call, 0), scope) ? 1 : 2);
+    *expand(call, state) {
+      return yield* call.arg(holds(yield* nameAt(call, 0), state) ? 1 : 2);
     },
   };
 }
@@ -99,7 +98,7 @@ export const BUILT_IN_MACROS: Macro[] = [
   ...[...VALUE_MACROS].map(([name, key]): Macro => ({
     name,
     description: RUNTIME_PATHS[key],
-    expand: (_call, scope) => toMacroText(scope.runtime[key]),
+    expand: (_call, state) => toMacroText(state.runtime[key]),
   })),
   ...variableMacros(),
   ...variableMacros("turn"),
@@ -117,26 +116,26 @@ export const BUILT_IN_MACROS: Macro[] = [
     "ifvar",
     "name",
     "Chooses by whether a variable is set.",
-    (name, scope) => scope.variables.get(name) !== undefined,
+    (name, state) => state.variables.get(name) !== undefined,
   ),
   conditional(
     "iftools",
     "tool",
     "Chooses by whether a tool is active.",
-    (name, scope) => ownValue(scope.runtime.tool, name) === true,
+    (name, state) => ownValue(state.runtime.tool, name) === true,
   ),
   conditional(
     "ifslot",
     "slot",
     "Chooses by whether a slot is enabled.",
-    (name, scope) => ownValue(scope.runtime.slot, name) === true,
+    (name, state) => ownValue(state.runtime.slot, name) === true,
   ),
   {
     name: "ifeq",
     description: "Chooses by whether a variable has a value.",
     args: args("name", "expected", "then", "else"),
-    *expand(call, scope) {
-      const value = scope.variables.get(yield* nameAt(call, 0));
+    *expand(call, state) {
+      const value = state.variables.get(yield* nameAt(call, 0));
       const expected = yield* call.arg(1);
       return yield* call.arg(value !== undefined && toMacroText(value) === expected ? 2 : 3);
     },

@@ -6,7 +6,7 @@ import { toMacroText } from "../../../shared/render-helpers.ts";
 import type { Stack } from "../../../shared/stack-schema.ts";
 import { shorten } from "../../../shared/text.ts";
 import { RUNTIME_PATHS } from "../environment.ts";
-import type { Scope } from "../scope.ts";
+import type { TurnState } from "../turn-state.ts";
 import type { Work } from "../work.ts";
 
 function descend(value: unknown, keys: string[]): unknown {
@@ -14,11 +14,11 @@ function descend(value: unknown, keys: string[]): unknown {
 }
 
 /** The value of a path under `runtime`, `parameters` or `extensions`. */
-export function* resolvePath(path: string, scope: Scope): Work<unknown> {
+export function* resolvePath(path: string, state: TurnState): Work<unknown> {
   const [root, ...keys] = path.split(".");
-  if (root === "runtime") return descend(scope.runtime, keys);
-  if (root === "parameters") return descend(staticValues(scope.stack), keys);
-  if (root === "extensions" && keys[0]) return descend(yield* scope.extension(keys[0]), keys.slice(1));
+  if (root === "runtime") return descend(state.runtime, keys);
+  if (root === "parameters") return descend(staticValues(state.stack), keys);
+  if (root === "extensions" && keys[0]) return descend(yield* state.extension(keys[0]), keys.slice(1));
   return undefined;
 }
 

@@ -1,7 +1,7 @@
 import type { Item } from "../../../shared/stack-schema.ts";
 import { alwaysPrints } from "../../compiler/dialects/sillytavern/analysis.ts";
-import { sillyTavern } from "../../compiler/dialects/sillytavern/syntax.ts";
-import { parseTemplate } from "../../compiler/template/templates.ts";
+import { sillyTavern } from "../../compiler/dialects/sillytavern/dialect.ts";
+import { parseTemplate } from "../../compiler/dialects/index.ts";
 import { UniqueIds } from "./ids.ts";
 import { effectsOf, fill, type Filling, type Sources } from "./markers.ts";
 import { depthOrderOf, type Place, placeOf } from "./place.ts";

@@ -1,8 +1,8 @@
 import type { Item } from "../../../shared/stack-schema.ts";
 import { writesVariables } from "../../compiler/dialects/sillytavern/analysis.ts";
 import { exampleBlocks } from "../../compiler/dialects/sillytavern/character.ts";
-import { sillyTavern } from "../../compiler/dialects/sillytavern/syntax.ts";
-import { parseTemplate } from "../../compiler/template/templates.ts";
+import { sillyTavern } from "../../compiler/dialects/sillytavern/dialect.ts";
+import { parseTemplate } from "../../compiler/dialects/index.ts";
 import { type Card, type Lore, sideOf } from "./card.ts";
 import type { Formats, Prompt } from "./preset.ts";
 import type { Report } from "./report.ts";

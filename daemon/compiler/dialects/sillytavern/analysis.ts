@@ -1,5 +1,3 @@
-import { staticValues } from "../../../../shared/render-context.ts";
-import type { Stack } from "../../../../shared/stack-schema.ts";
 import { type Expression, type Node, visitExpressions } from "../../template/ast.ts";
 import { findMacro } from "./macros.ts";
 
@@ -26,13 +24,6 @@ export function writesVariables(nodes: Node[]): boolean {
   let found = false;
   visitExpressions(nodes, (expression) => (found ||= writes(expression)));
   return found;
-}
-
-/** Goes by the name anywhere in the text, since a condition may use it without braces. */
-export function readsReplies(stack: Stack): boolean {
-  if (stack.syntax !== "sillytavern") return false;
-  const texts = [...stack.items.map((item) => item.enabled && item.content), ...Object.values(staticValues(stack))];
-  return texts.some((text) => typeof text === "string" && /lastCharMessage/i.test(text));
 }
 
 /** Whether the text prints something whatever its variables hold. */

@@ -1,18 +1,18 @@
 import { isSpoken } from "../../../../shared/conversation.ts";
-import type { Scope } from "../../scope.ts";
+import type { TurnState } from "../../turn-state.ts";
 import { takes, type TavernMacro } from "./macro.ts";
 
-function greetingCount({ stack }: Scope): number {
+function greetingCount({ stack }: TurnState): number {
   return stack.items.filter((item) => item.enabled && item.greeting).length;
 }
 
-function lastMessageId(scope: Scope): number {
-  return greetingCount(scope) + scope.input.conversation.filter(isSpoken).length - 1;
+function lastMessageId(state: TurnState): number {
+  return greetingCount(state) + state.input.conversation.filter(isSpoken).length - 1;
 }
 
-function lastUserMessage(_args: string[], scope: Scope): string {
-  scope.userMessageRead = true;
-  return scope.input.lastUserMessage;
+function lastUserMessage(_args: string[], state: TurnState): string {
+  state.userMessageRead = true;
+  return state.input.lastUserMessage;
 }
 
 function changing(name: string, description: string, expand: TavernMacro["expand"]): TavernMacro {
@@ -32,10 +32,10 @@ export const CHAT_MACROS: TavernMacro[] = [
     description: "The model's latest reply, or the greeting before its first.",
     volatile: true,
     field: "charFirstMessage",
-    expand: ([greeting = ""], scope) => scope.input.lastReply || (greetingCount(scope) ? greeting : ""),
+    expand: ([greeting = ""], state) => state.input.lastReply || (greetingCount(state) ? greeting : ""),
   },
-  changing("lastMessageId", "The latest message's number, from 0.", (_args, scope) => String(lastMessageId(scope))),
-  changing("allChatRange", "The numbers of all messages, such as 0-4.", (_args, scope) => `0-${lastMessageId(scope)}`),
+  changing("lastMessageId", "The latest message's number, from 0.", (_args, state) => String(lastMessageId(state))),
+  changing("allChatRange", "The numbers of all messages, such as 0-4.", (_args, state) => `0-${lastMessageId(state)}`),
   { name: "model", description: "The model's id.", expand: (_args, { facts }) => facts.model?.id ?? "" },
   {
     name: "maxContext",

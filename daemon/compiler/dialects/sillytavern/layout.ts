@@ -1,20 +1,13 @@
 import type { Part } from "../../../../shared/conversation.ts";
-import { joinPieces, type Piece, type RenderedItem } from "../../../../shared/plan.ts";
-import type { Item, Stack } from "../../../../shared/stack-schema.ts";
-import type { PlacedMessage } from "../../messages.ts";
+import { joinPieces, type Piece } from "../../../../shared/plan.ts";
+import type { Item } from "../../../../shared/stack-schema.ts";
+import { mergeNeighbours, type PlacedMessage } from "../../placed.ts";
+import type { LayoutHabits, Outputs } from "../dialect.ts";
 import { isBlank, separate, trimPieces } from "../../pieces.ts";
-import { isSlot } from "../../system-prompt.ts";
-
-type Rendered = Map<string, RenderedItem>;
-
-/** The list's disabled history, in a stack that reads this as SillyTavern does: none is sent. */
-export function isHistoryOff({ syntax, items }: Stack): boolean {
-  const slots = items.filter((item) => isSlot(item, "chat-history"));
-  return syntax === "sillytavern" && slots.length > 0 && !slots.some((slot) => slot.enabled);
-}
+import { isSlot } from "../../items.ts";
 
 /** A system item that follows a message stays where it is, as a user item. */
-function keepPlaces(items: Item[], rendered: Rendered): Item[] {
+function keepPlaces(items: Item[], rendered: Outputs): Item[] {
   let afterMessage = false;
   return items.map((item) => {
     const isLate = item.role === "system" && (afterMessage || item.depth !== undefined);
@@ -25,7 +18,7 @@ function keepPlaces(items: Item[], rendered: Rendered): Item[] {
 }
 
 /** Gives the text of all the items to the first. */
-function join(items: Item[], rendered: Rendered, finish = (pieces: Piece[]): Piece[] => pieces): void {
+function join(items: Item[], rendered: Outputs, finish = (pieces: Piece[]): Piece[] => pieces): void {
   const outputs = items.flatMap((item) => rendered.get(item.id) ?? []);
   const [first] = outputs;
   if (!first) return;
@@ -45,7 +38,7 @@ function runsOf(items: Item[], continues: (last: Item, next: Item) => boolean): 
   return runs;
 }
 
-export function squashes(last: Item, next: Item): boolean {
+function squashes(last: Item, next: Item): boolean {
   return last.role === next.role && [last, next].every((item) => item.squash && item.kind === "block");
 }
 
@@ -53,10 +46,8 @@ export function squashes(last: Item, next: Item): boolean {
  * SillyTavern's ways with messages, applied ahead of the common layout: late system items keep their place, items of
  * equal depth, order and role become one message, and so do neighbours in the list that ask to be squashed.
  */
-export function arrangeAsTavern(stack: Stack, outputs: RenderedItem[]): { stack: Stack; rendered: Rendered } {
-  const rendered = new Map(outputs.map((output) => [output.itemId, output]));
-  if (stack.syntax !== "sillytavern") return { stack, rendered };
-  const items = keepPlaces(stack.items, rendered);
+function arrange(listed: Item[], rendered: Outputs): Item[] {
+  const items = keepPlaces(listed, rendered);
   const hasText = (item: Item): boolean => joinPieces(rendered.get(item.id)?.pieces ?? []) !== "";
   const sent = items.filter((item) => item.enabled && (item.kind === "slot" || hasText(item)));
 
@@ -66,14 +57,24 @@ export function arrangeAsTavern(stack: Stack, outputs: RenderedItem[]): { stack:
 
   const relative = sent.filter((item) => item.depth === undefined);
   for (const run of runsOf(relative, squashes)) join(run, rendered);
-  return { stack: { ...stack, items }, rendered };
+  return items;
 }
 
 /** Presets use regex scripts to hide whole messages. Such a message still counts for depths, but is not sent. */
-export function withoutEmptied(messages: PlacedMessage[]): PlacedMessage[] {
+function withoutEmptied(messages: PlacedMessage[]): PlacedMessage[] {
   const saysNothing = (part: Part | null): boolean =>
     !part || part.type === "thinking" || (part.type === "text" && part.chars === 0);
   return messages.filter((message) =>
     "pieces" in message ? !isBlank(message.pieces) : !(message.rules.length && message.parts.every(saysNothing)),
   );
 }
+
+export const TAVERN_HABITS: LayoutHabits = {
+  hoistsSystemItems: false,
+  fallsBackOnPi: false,
+  historyCanBeOff: true,
+  systemText: (pieces) => (isBlank(pieces) ? [] : pieces),
+  beforeLayout: arrange,
+  // Which items are neighbours at a depth shows only once they are placed.
+  afterLayout: (messages) => mergeNeighbours(withoutEmptied(messages), "\n", (a, b) => squashes(a.item, b.item)),
+};

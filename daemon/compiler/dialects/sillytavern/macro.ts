@@ -1,5 +1,5 @@
 import type { MacroInfo } from "../../../../shared/module-api.ts";
-import type { Scope } from "../../scope.ts";
+import type { TurnState } from "../../turn-state.ts";
 import type { Expression } from "../../template/ast.ts";
 
 /** A macro whose arguments are all evaluated, left to right, before it runs. */
@@ -13,7 +13,7 @@ export interface TavernMacro extends Pick<MacroInfo, "name" | "description" | "a
   /** The stack variable whose expanded text it gets in place of arguments. */
   field?: string;
   /** Undefined if an argument is not usable. */
-  expand(args: string[], scope: Scope, expression: Expression): string | undefined;
+  expand(args: string[], state: TurnState, expression: Expression): string | undefined;
 }
 
 /** `name` is required, `name?` is optional and `name...` is a list. */

@@ -11,9 +11,9 @@ function repeating(name: string, text: string): TavernMacro {
     name,
     description: `One ${name}, or several.`,
     args: takes("count?"),
-    expand([count = "1"], scope) {
+    expand([count = "1"], state) {
       if (!/^\d+$/.test(count)) return undefined;
-      scope.checkSize(Number(count));
+      state.checkSize(Number(count));
       return text.repeat(Number(count));
     },
   };

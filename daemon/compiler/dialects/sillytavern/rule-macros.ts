@@ -1,9 +1,9 @@
 import { joinPieces, type Piece, type RenderedTurn } from "../../../../shared/plan.ts";
 import type { Rule, Stack } from "../../../../shared/stack-schema.ts";
-import { Scope } from "../../scope.ts";
+import { TurnState } from "../../turn-state.ts";
 import { TemplateError } from "../../template/ast.ts";
 import { Evaluator } from "../../template/evaluator.ts";
-import { sillyTavern } from "./syntax.ts";
+import { sillyTavern } from "./dialect.ts";
 import type { Work } from "../../work.ts";
 import { patternFault, REFERENCE } from "../../regex/replacer.ts";
 
@@ -16,29 +16,29 @@ function escapePattern(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 }
 
-function render(text: string, scope: Scope): Work<Piece[]> {
-  return new Evaluator(sillyTavern, scope).render(sillyTavern.parse(text, []));
+function render(text: string, state: TurnState): Work<Piece[]> {
+  return new Evaluator(sillyTavern, state).render(sillyTavern.parse(text, []));
 }
 
 /** References pass through the macros untouched, and a `$` that a macro prints stays a `$`. */
-function* expandReplacement(replace: string, scope: Scope): Work<string> {
+function* expandReplacement(replace: string, state: TurnState): Work<string> {
   const references: string[] = [];
   const masked = replace.replace(REFERENCE, (reference) =>
     reference === "$$" ? "$" : `${MASK}${references.push(reference) - 1}${MASK}`,
   );
-  return joinPieces(yield* render(masked, scope))
+  return joinPieces(yield* render(masked, state))
     .split(MASK)
     .map((part, index) => (index % 2 ? (references[Number(part)] ?? "") : part.replaceAll("$", () => "$$")))
     .join("");
 }
 
-function* expandRule(rule: Rule, scope: Scope): Work<Expansions[number]> {
-  const pieces = rule.macros === "replace" ? [{ text: rule.pattern }] : yield* render(rule.pattern, scope);
+function* expandRule(rule: Rule, state: TurnState): Work<Expansions[number]> {
+  const pieces = rule.macros === "replace" ? [{ text: rule.pattern }] : yield* render(rule.pattern, state);
   const escapes = rule.macros === "escaped-pattern";
   const pattern = pieces.map(({ text, macro }) => (macro && escapes ? escapePattern(text) : text)).join("");
   const trimStrings: string[] = [];
-  for (const text of rule.trimStrings ?? []) trimStrings.push(joinPieces(yield* render(text, scope)));
-  const replace = yield* expandReplacement(rule.replace, scope);
+  for (const text of rule.trimStrings ?? []) trimStrings.push(joinPieces(yield* render(text, state)));
+  const replace = yield* expandReplacement(rule.replace, state);
   const fault = pattern ? patternFault(pattern, rule.flags) : "it is empty";
   if (!fault) return { id: rule.id, pattern, replace, trimStrings };
   throw new TemplateError("invalid-regex", `With its macros expanded, the pattern is not valid: ${fault}.`, {
@@ -48,22 +48,22 @@ function* expandRule(rule: Rule, scope: Scope): Work<Expansions[number]> {
 }
 
 /** Expands the rules' macros for a turn. They read the variables as the last turn left them, and change none. */
-export function* expandRules(turn: Scope): Work<Expansions> {
+export function* expandRules(turn: TurnState): Work<Expansions> {
   const expansions: Expansions = [];
-  let scope: Scope | undefined;
+  let state: TurnState | undefined;
   for (const [index, rule] of turn.stack.regex?.rules.entries() ?? []) {
     if (!rule.enabled || !rule.macros) continue;
-    scope ??= new Scope(turn.input);
-    scope.path = turn.path = ["regex", "rules", index];
+    state ??= new TurnState(turn.input);
+    state.path = turn.path = ["regex", "rules", index];
     try {
-      expansions.push(yield* expandRule(rule, scope));
+      expansions.push(yield* expandRule(rule, state));
     } catch (error) {
       if (!(error instanceof TemplateError)) throw error;
       turn.report("error", error.code, `${error.message} The rule is skipped.`);
       expansions.push({ id: rule.id, enabled: false });
     }
   }
-  turn.findings.push(...(scope?.findings ?? []));
+  turn.findings.push(...(state?.findings ?? []));
   return expansions;
 }
 

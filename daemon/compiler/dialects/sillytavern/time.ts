@@ -4,18 +4,18 @@ import localizedFormat from "dayjs/plugin/localizedFormat.js";
 import relativeTime from "dayjs/plugin/relativeTime.js";
 import utc from "dayjs/plugin/utc.js";
 import weekOfYear from "dayjs/plugin/weekOfYear.js";
-import type { Scope } from "../../scope.ts";
+import type { TurnState } from "../../turn-state.ts";
 import { takes, type TavernMacro } from "./macro.ts";
 
 for (const plugin of [advancedFormat, localizedFormat, relativeTime, utc, weekOfYear]) dayjs.extend(plugin);
 
 /** The wall clock of the Pi that asks, which need not be in the daemon's time zone. */
-function clock({ input, facts }: Scope, offsetMinutes = facts.utcOffsetMinutes): Dayjs {
+function clock({ input, facts }: TurnState, offsetMinutes = facts.utcOffsetMinutes): Dayjs {
   return dayjs.utc(input.now).add(offsetMinutes, "minute");
 }
 
 function formatted(name: string, description: string, format: string): TavernMacro {
-  return { name, description, expand: (_args, scope) => clock(scope).format(format) };
+  return { name, description, expand: (_args, state) => clock(state).format(format) };
 }
 
 export const TIME_MACROS: TavernMacro[] = [
@@ -28,9 +28,9 @@ export const TIME_MACROS: TavernMacro[] = [
     description: "The time, such as 5:22 PM: here, or in a zone such as UTC+2.",
     args: takes("zone?"),
     volatile: true,
-    expand([zone = ""], scope) {
+    expand([zone = ""], state) {
       const hours = /^UTC([+-]\d\d?)$/i.exec(zone)?.[1];
-      return clock(scope, hours === undefined ? undefined : Number(hours) * 60).format("LT");
+      return clock(state, hours === undefined ? undefined : Number(hours) * 60).format("LT");
     },
   },
   {
@@ -38,7 +38,7 @@ export const TIME_MACROS: TavernMacro[] = [
     description: "Now, in a format such as DD.MM.YYYY HH:mm.",
     args: takes("format"),
     volatile: true,
-    expand: ([format], scope) => clock(scope).format(format),
+    expand: ([format], state) => clock(state).format(format),
   },
   {
     name: "timeDiff",

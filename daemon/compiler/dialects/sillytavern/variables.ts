@@ -1,5 +1,5 @@
 import { toMacroText } from "../../../../shared/render-helpers.ts";
-import type { Scope } from "../../scope.ts";
+import type { TurnState } from "../../turn-state.ts";
 import type { Work } from "../../work.ts";
 import { isCharacterField } from "./character.ts";
 import { takes, type TavernMacro } from "./macro.ts";
@@ -22,12 +22,12 @@ function parseList(text: string): unknown[] | undefined {
 /** A session variable, with SillyTavern's loose idea of numbers. A global one has a `$` before its name. */
 export class Variable {
   constructor(
-    private readonly scope: Scope,
+    private readonly state: TurnState,
     private readonly name: string,
   ) {}
 
-  static fromShorthand(scope: Scope, shorthand: string): Variable {
-    return new Variable(scope, shorthand.replace(/^\./, ""));
+  static fromShorthand(state: TurnState, shorthand: string): Variable {
+    return new Variable(state, shorthand.replace(/^\./, ""));
   }
 
   exists(): boolean {
@@ -40,7 +40,7 @@ export class Variable {
   }
 
   set(value: string): string {
-    this.scope.setVariable("session", this.name, value);
+    this.state.setVariable("session", this.name, value);
     return value;
   }
 
@@ -54,7 +54,7 @@ export class Variable {
   }
 
   delete(): void {
-    this.scope.variables.clear("session", this.name);
+    this.state.variables.clear("session", this.name);
   }
 
   /** `{{.name operator operand}}`. A fallback is evaluated only if it is needed. */
@@ -75,7 +75,7 @@ export class Variable {
 
   /** The stack's own variables are starting values. The character's fields are among them, but are no variables. */
   private stored(): unknown {
-    return this.scope.variables.get(this.name, isCharacterField(this.name) ? "session" : undefined);
+    return this.state.variables.get(this.name, isCharacterField(this.name) ? "session" : undefined);
   }
 }
 
@@ -97,9 +97,9 @@ export function variableMacros(kind: "" | "global"): TavernMacro[] {
     description,
     args: takes("name"),
     ...traits,
-    expand([name = "", value = ""], scope) {
+    expand([name = "", value = ""], state) {
       if (!name && traits.writes) return undefined;
-      const printed = act(new Variable(scope, kind ? `$${name}` : name), value);
+      const printed = act(new Variable(state, kind ? `$${name}` : name), value);
       return traits.silent ? "" : (printed ?? "");
     },
   });

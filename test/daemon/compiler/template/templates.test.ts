@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { schema1 } from "../../../../daemon/compiler/dialects/schema1.ts";
 import { schema2 } from "../../../../daemon/compiler/dialects/schema2.ts";
-import { parseTemplate } from "../../../../daemon/compiler/template/templates.ts";
+import { parseTemplate } from "../../../../daemon/compiler/dialects/index.ts";
 import { render } from "../../../support/compile.ts";
 import { SEEDED, templateSoup } from "../../../support/properties.ts";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { readsReplies } from "../../../../../daemon/compiler/dialects/sillytavern/analysis.ts";
+import { readsReplies } from "../../../../../daemon/compiler/requirements.ts";
 import { assistant, call, result, user } from "../../../../support/conversation.ts";
 import { block, brief, history, load, validate } from "../../../../support/stacks.ts";
 import { expand } from "../../../../support/tavern.ts";

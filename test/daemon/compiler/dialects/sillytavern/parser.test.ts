@@ -1,8 +1,8 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { visitExpressions } from "../../../../../daemon/compiler/template/ast.ts";
-import { sillyTavern } from "../../../../../daemon/compiler/dialects/sillytavern/syntax.ts";
-import { parseTemplate } from "../../../../../daemon/compiler/template/templates.ts";
+import { sillyTavern } from "../../../../../daemon/compiler/dialects/sillytavern/dialect.ts";
+import { parseTemplate } from "../../../../../daemon/compiler/dialects/index.ts";
 import { user } from "../../../../support/conversation.ts";
 import { brief } from "../../../../support/stacks.ts";
 import { expand } from "../../../../support/tavern.ts";

@@ -3,16 +3,16 @@ import { joinPieces } from "../../../../shared/plan.ts";
 import { staticValues } from "../../../../shared/render-context.ts";
 import { toMacroText } from "../../../../shared/render-helpers.ts";
 import { quote } from "../../../../shared/text.ts";
-import type { MacroCall } from "../../registry.ts";
-import type { Scope } from "../../scope.ts";
+import type { MacroCall, TurnState } from "../../turn-state.ts";
 import type { Work } from "../../work.ts";
 import type { Expression } from "../../template/ast.ts";
 import { Evaluator } from "../../template/evaluator.ts";
 import { describeValue, userMacros } from "../../template/paths.ts";
 import { unresolvedLevel } from "../schema1.ts";
-import type { Syntax } from "../../template/syntax.ts";
+import type { Dialect } from "../dialect.ts";
 import { isForeign, isIf, isShorthand } from "./analysis.ts";
 import { isCharacterField } from "./character.ts";
+import { TAVERN_HABITS } from "./layout.ts";
 import { accepts, type TavernMacro } from "./macro.ts";
 import { findMacro, TAVERN_MACROS } from "./macros.ts";
 import { parseTavern } from "./parser.ts";
@@ -21,53 +21,53 @@ import { applyTrims, dedent } from "./whitespace.ts";
 
 const VARIABLE_CONDITION = new RegExp(`^${SHORTHAND_NAME}$`);
 
-const expandedFields = new WeakMap<Scope, Map<string, string>>();
+const expandedFields = new WeakMap<TurnState, Map<string, string>>();
 
 /** A variable of the stack, with its own macros expanded once for the turn. One that names itself finds nothing. */
-function* expandField(name: string, scope: Scope): Work<string> {
-  const fields = expandedFields.get(scope) ?? new Map<string, string>();
-  expandedFields.set(scope, fields);
+function* expandField(name: string, state: TurnState): Work<string> {
+  const fields = expandedFields.get(state) ?? new Map<string, string>();
+  expandedFields.set(state, fields);
   if (!fields.has(name)) {
     fields.set(name, "");
-    const nodes = parseTavern(toMacroText(scope.variables.get(name, "static") ?? ""), []);
-    const firstFinding = scope.findings.length;
-    fields.set(name, joinPieces(yield* new Evaluator(sillyTavern, scope).render(nodes)));
-    for (const finding of scope.findings.slice(firstFinding)) {
+    const nodes = parseTavern(toMacroText(state.variables.get(name, "static") ?? ""), []);
+    const firstFinding = state.findings.length;
+    fields.set(name, joinPieces(yield* new Evaluator(sillyTavern, state).render(nodes)));
+    for (const finding of state.findings.slice(firstFinding)) {
       if (finding.path[0] !== "variables") Object.assign(finding, { path: ["variables", name] });
     }
   }
   return fields.get(name) ?? "";
 }
 
-function* run(macro: TavernMacro, args: string[], scope: Scope, expression: Expression): Work<string | undefined> {
-  return macro.expand(macro.field ? [yield* expandField(macro.field, scope)] : args, scope, expression);
+function* run(macro: TavernMacro, args: string[], state: TurnState, expression: Expression): Work<string | undefined> {
+  return macro.expand(macro.field ? [yield* expandField(macro.field, state)] : args, state, expression);
 }
 
-function* allArguments({ args }: Expression, call: MacroCall, scope: Scope): Work<string[]> {
+function* allArguments({ args }: Expression, call: MacroCall, state: TurnState): Work<string[]> {
   const values: string[] = [];
   let chars = 0;
   for (const index of args.keys()) {
     values.push(yield* call.arg(index));
-    scope.checkSize((chars += values[index]?.length ?? 0));
+    state.checkSize((chars += values[index]?.length ?? 0));
   }
   return values;
 }
 
 /** A condition that comes out as the name of a variable or a macro stands for its value. */
-function* conditionValue(text: string, scope: Scope, expression: Expression): Work<string> {
-  if (VARIABLE_CONDITION.test(text)) return Variable.fromShorthand(scope, text).get();
+function* conditionValue(text: string, state: TurnState, expression: Expression): Work<string> {
+  if (VARIABLE_CONDITION.test(text)) return Variable.fromShorthand(state, text).get();
   const macro = findMacro(text);
-  return macro && accepts(macro, 0) ? trimmed((yield* run(macro, [], scope, expression)) ?? text) : text;
+  return macro && accepts(macro, 0) ? trimmed((yield* run(macro, [], state, expression)) ?? text) : text;
 }
 
 function trimmed(text: string): string {
   return joinPieces(applyTrims([{ text }]));
 }
 
-function* chooseBranch(expression: Expression, call: MacroCall, scope: Scope): Work<string> {
+function* chooseBranch(expression: Expression, call: MacroCall, state: TurnState): Work<string> {
   const negation = /^!\s*/.exec(expression.rawArgs[0] ?? "")?.[0] ?? "";
   const condition = trimmed((yield* call.arg(0)).slice(negation.length));
-  const holds = isFalse(yield* conditionValue(condition, scope, expression)) === (negation !== "");
+  const holds = isFalse(yield* conditionValue(condition, state, expression)) === (negation !== "");
   const branch = trimmed(yield* call.arg(holds ? 1 : 2));
   return expression.name === "#if" ? branch : dedent(branch);
 }
@@ -77,14 +77,14 @@ function unknown(name: string): string {
 }
 
 /** A module's macro, else a variable of the stack, else the text as written with its arguments expanded. */
-function* resolveForeign(expression: Expression, call: MacroCall, scope: Scope): Work<unknown> {
+function* resolveForeign(expression: Expression, call: MacroCall, state: TurnState): Work<unknown> {
   const { name, raw, rawArgs, span } = expression;
-  const macro = scope.input.registry.macros.get(name);
-  if (macro && macro.source !== BUILT_IN) return yield* scope.expand(macro, call);
-  if (!rawArgs.length && scope.variables.get(name, "static") !== undefined) return yield* expandField(name, scope);
-  const level = unresolvedLevel(scope.stack);
-  if (level) scope.report(level, "unknown-macro", unknown(name), span);
-  const values = yield* allArguments(expression, call, scope);
+  const macro = state.input.registry.macros.get(name);
+  if (macro && macro.source !== BUILT_IN) return yield* state.expand(macro, call);
+  if (!rawArgs.length && state.variables.get(name, "static") !== undefined) return yield* expandField(name, state);
+  const level = unresolvedLevel(state.stack);
+  if (level) state.report(level, "unknown-macro", unknown(name), span);
+  const values = yield* allArguments(expression, call, state);
   let position = raw.indexOf(name) + name.length;
   let text = raw.slice(0, position);
   for (const [index, rawArg] of rawArgs.entries()) {
@@ -96,27 +96,30 @@ function* resolveForeign(expression: Expression, call: MacroCall, scope: Scope):
 }
 
 /** The macros of SillyTavern 1.19, as its parser-based engine runs them. */
-export const sillyTavern: Syntax = {
+export const sillyTavern: Dialect = {
+  ...TAVERN_HABITS,
+  // By the name anywhere in the text, since a condition may use it without braces.
+  readsReply: (source) => /lastCharMessage/i.test(source),
   parse: parseTavern,
   polish: applyTrims,
   isVolatile: (name) => findMacro(name)?.volatile ?? false,
 
-  *resolve(expression, call, scope) {
+  *resolve(expression, call, state) {
     const { name, rawArgs } = expression;
-    if (isIf(name)) return yield* chooseBranch(expression, call, scope);
+    if (isIf(name)) return yield* chooseBranch(expression, call, state);
     if (isShorthand(name)) {
-      return yield* Variable.fromShorthand(scope, name).operate(rawArgs[0] ?? "", function* () {
+      return yield* Variable.fromShorthand(state, name).operate(rawArgs[0] ?? "", function* () {
         return (yield* call.arg(1)).trim();
       });
     }
     const macro = findMacro(name);
-    if (!macro) return yield* resolveForeign(expression, call, scope);
-    return yield* run(macro, yield* allArguments(expression, call, scope), scope, expression);
+    if (!macro) return yield* resolveForeign(expression, call, state);
+    return yield* run(macro, yield* allArguments(expression, call, state), state, expression);
   },
 
-  fallBack({ raw, span }, scope, failure) {
-    if (failure) scope.report("error", "macro-failed", `${failure} It is sent as written.`, span);
-    else scope.report("warning", "malformed-macro", `${quote(raw)} has no value, so it is sent as written.`, span);
+  fallBack({ raw, span }, state, failure) {
+    if (failure) state.report("error", "macro-failed", `${failure} It is sent as written.`, span);
+    else state.report("warning", "malformed-macro", `${quote(raw)} has no value, so it is sent as written.`, span);
     return raw;
   },
 

@@ -1,9 +1,9 @@
 import type { Item, Stack } from "../../../shared/stack-schema.ts";
-import { type Node, type Problem, TemplateError } from "./ast.ts";
-import { schema1 } from "../dialects/schema1.ts";
-import { schema2 } from "../dialects/schema2.ts";
-import { sillyTavern } from "../dialects/sillytavern/syntax.ts";
-import type { Syntax } from "./syntax.ts";
+import { type Node, type Problem, TemplateError } from "../template/ast.ts";
+import { schema1 } from "./schema1.ts";
+import { schema2 } from "./schema2.ts";
+import { sillyTavern } from "./sillytavern/dialect.ts";
+import type { Dialect } from "./dialect.ts";
 
 export interface Template {
   /** Empty if the block does not parse. */
@@ -13,7 +13,7 @@ export interface Template {
 
 const parsed = new WeakMap<Item, Template>();
 
-export function syntaxOf(stack: Stack): Syntax {
+export function dialectOf(stack: Stack): Dialect {
   if (stack.syntax === "sillytavern") return sillyTavern;
   return stack.schemaVersion === 2 ? schema2 : schema1;
 }
@@ -22,10 +22,10 @@ export function blockFailure({ code, message, span }: TemplateError): Problem {
   return { level: "error", code, message: `${message} The block is left out.`, span };
 }
 
-export function parseTemplate(syntax: Syntax, source: string): Template {
+export function parseTemplate(dialect: Dialect, source: string): Template {
   const problems: Problem[] = [];
   try {
-    return { nodes: syntax.parse(source, problems), problems };
+    return { nodes: dialect.parse(source, problems), problems };
   } catch (error) {
     if (!(error instanceof TemplateError)) throw error;
     return { nodes: [], problems: [blockFailure(error)] };
@@ -34,7 +34,7 @@ export function parseTemplate(syntax: Syntax, source: string): Template {
 
 /** A block's template, parsed once for as long as its stack is loaded. */
 export function templateOf(stack: Stack, item: Item): Template {
-  const template = parsed.get(item) ?? parseTemplate(syntaxOf(stack), item.content ?? "");
+  const template = parsed.get(item) ?? parseTemplate(dialectOf(stack), item.content ?? "");
   parsed.set(item, template);
   return template;
 }

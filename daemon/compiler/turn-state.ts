@@ -5,14 +5,33 @@ import { ForgeError } from "../../shared/errors.ts";
 import type { Facts } from "../../shared/facts.ts";
 import type { JsonPath, Variables } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import type { MacroInfo, RenderHelpers, VariableAccess, VariableScope } from "../../shared/module-api.ts";
+import type { MacroInfo, RenderHelpers, SlotInfo, VariableAccess, VariableScope } from "../../shared/module-api.ts";
 import { createVariableAccess, type RenderSnapshot, staticValues } from "../../shared/render-context.ts";
 import { createHelpers } from "../../shared/render-helpers.ts";
-import type { Stack } from "../../shared/stack-schema.ts";
+import type { Item, Stack } from "../../shared/stack-schema.ts";
 import { countOf } from "../../shared/text.ts";
 import { deepFreeze, promptOptions, templateRuntime } from "./environment.ts";
-import type { Macro, MacroCall, Registry } from "./registry.ts";
 import type { Work } from "./work.ts";
+
+export interface MacroCall {
+  rawArgs: string[];
+  /** Arguments are expanded on demand, so that a branch not taken has no effects. */
+  arg(index: number): Work<string>;
+}
+
+export interface Macro extends MacroInfo {
+  expand(call: MacroCall, state: TurnState): string | Work<unknown>;
+}
+
+export interface Slot extends SlotInfo {
+  /** Absent for the slots that the layout fills anew at each request. */
+  render?(item: Item, state: TurnState): string | Work<unknown>;
+}
+
+export interface Registry {
+  macros: Map<string, Macro>;
+  slots: Map<string, Slot>;
+}
 
 export interface TurnInput {
   stack: Stack;
@@ -35,7 +54,7 @@ const NO_ARGUMENTS: MacroCall = {
 };
 
 /** The state that all macros and slots of one turn share. */
-export class Scope {
+export class TurnState {
   readonly stack: Stack;
   readonly facts: Facts;
   readonly helpers: RenderHelpers;
