@@ -106,7 +106,6 @@ export class Provider {
   /** Runs for every request, while Pi waits for the answer. */
   onRequest?: (request: Received) => unknown;
   private readonly script: Reply[] = [];
-  private answered = 0;
   private readonly server = createServer((request, response) => void this.answer(request, response));
 
   static async start(): Promise<Provider> {
@@ -162,6 +161,8 @@ export class Provider {
     const { text, thinking, call, calls = call ? [call] : [] } = reply;
     const signature = thinking ? signatureAfter(received.payload.messages) : "";
     response.writeHead(200, { "content-type": "text/event-stream" });
-    response.end(APIS[received.api].stream({ id: String(++this.answered), text, thinking, signature, calls }));
+    response.end(
+      APIS[received.api].stream({ id: String(this.requests.indexOf(received) + 1), text, thinking, signature, calls }),
+    );
   }
 }
