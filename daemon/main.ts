@@ -1,4 +1,4 @@
-/** The daemon's entry. It serves the project that is its working directory. */
+/** The daemon's entry. It serves the project that its first argument names. */
 import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -9,7 +9,7 @@ import { BUILD } from "./lifecycle/build.ts";
 import { Activity, watchForExit } from "./lifecycle/exit-watch.ts";
 import { takeLock } from "./lifecycle/lock.ts";
 import { log } from "./lifecycle/log.ts";
-import { prepareStateFolder, projectPaths } from "./lifecycle/paths.ts";
+import { projectPaths } from "./lifecycle/paths.ts";
 import { type DaemonRecord, readRecord, recordFile } from "./lifecycle/record.ts";
 import type { Services } from "./router/services.ts";
 import { createApi } from "./router/http.ts";
@@ -30,13 +30,14 @@ import { StackWriter } from "./store/writer.ts";
 const FAREWELL_MS = 20;
 
 const dist = import.meta.dirname;
-const paths = projectPaths(process.cwd());
-prepareStateFolder(paths);
+// A Pi that was started before an update launches this file in the project, with no arguments.
+const paths = projectPaths(process.argv[2] ?? process.cwd(), process.env.PI_FORGE_DAEMON);
 const releaseLock = takeLock(paths);
 // Another daemon won the race. The client that started this one waits for that one's record.
 if (!releaseLock) process.exit(0);
 
 const instance = randomUUID();
+let isStopping = false;
 const changes = new Changes();
 const activity = new Activity();
 const remembered = new Remembered(paths);
@@ -50,6 +51,8 @@ const library = new Library(paths, revisions, () => {
 const engine = new Engine(join(dist, "worker.js"), paths, {
   renderInPi: (clientId, request) => sessions.own(clientId).ask("render", request),
   logRequest: (entry) => requests.add(entry),
+  // Modules may rely on the project being their working directory, as it is in Pi.
+  beforeModule: () => process.chdir(paths.project),
 });
 engine.start();
 const catalog = new Catalog(paths, engine, () => changes.announce("modules"));
@@ -76,13 +79,13 @@ const services: Services = {
   ),
   changes,
   stop,
+  isLeaving: watchForExit(paths, instance, activity, stop),
 };
 
 const record: DaemonRecord = { pid: process.pid, port: listener.port, token: listener.token, instance };
 writeAtomically(recordFile(paths), JSON.stringify(record), 0o600);
 log(`pi-forge ${BUILD.version} serves ${paths.project} at ${services.url} (pid ${process.pid}).`);
 
-watchForExit(paths, instance, activity, stop);
 watchFiles(paths, library, () => {
   if (!catalog.markStale()) sessions.broadcast({ type: "modules-changed" });
 });
@@ -90,6 +93,8 @@ for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => stop(`it go
 process.on("unhandledRejection", (error) => log(`Unhandled: ${error instanceof Error ? error.stack : String(error)}`));
 
 function stop(reason: string): void {
+  if (isStopping) return;
+  isStopping = true;
   log(`The daemon stops, because ${reason}.`);
   if (readRecord(paths)?.instance === instance) rmSync(recordFile(paths), { force: true });
   // Pis that hear this do not start another daemon until they need one.

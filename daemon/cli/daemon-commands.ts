@@ -1,11 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
 import { Argument, type Command } from "commander";
 import { EDITOR_ACTIONS, type EditorAction, editorText } from "../../shared/editor.ts";
 import { table } from "../../shared/text.ts";
+import { stopDaemon } from "../client/index.ts";
 import { action, type Outcome, type Project } from "./action.ts";
 
-const POLL_MS = 20;
 const NOT_RUNNING = "No daemon is running for this project.";
 
 async function status(project: Project): Promise<Outcome> {
@@ -35,12 +34,9 @@ async function ui(project: Project, verb: EditorAction): Promise<Outcome> {
   return { data, text: editorText(data) };
 }
 
-async function stop(project: Project): Promise<Outcome> {
-  const api = await project.connectIfRunning();
-  await api?.daemon.stop.mutate({ reason: "pi-forge stop was run" });
-  // It answers first and exits next.
-  while (await api?.daemon.hello.query().catch(() => undefined)) await sleep(POLL_MS);
-  return { data: { stopped: api !== undefined }, text: api ? "The daemon is stopped." : NOT_RUNNING };
+async function stop({ paths }: Project): Promise<Outcome> {
+  const stopped = await stopDaemon(paths, "pi-forge stop was run");
+  return { data: { stopped }, text: stopped ? "The daemon is stopped." : NOT_RUNNING };
 }
 
 function logs({ paths: { log: file } }: Project): Outcome {

@@ -1,9 +1,9 @@
 import { readFileSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { basename, resolve } from "node:path";
 import { ForgeError } from "../../shared/errors.ts";
 import { LIMITS, megabytes } from "../../shared/limits.ts";
 import { quote } from "../../shared/text.ts";
+import { expandHome } from "../lifecycle/paths.ts";
 import type { DaemonApi } from "./transport.ts";
 
 /** The options of an import, as they are typed. */
@@ -21,10 +21,7 @@ type ImportInput = Parameters<DaemonApi["stacks"]["import"]["mutate"]>[0];
 
 /** The client reads the file, so that no procedure reads a path of its caller's choice. */
 function upload(cwd: string, path: string): { fileName: string; data: string } {
-  const file = resolve(
-    cwd,
-    path.replace(/^~(?=$|[\\/])/, () => homedir()),
-  );
+  const file = resolve(cwd, expandHome(path));
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new ForgeError("NOT_FOUND", `${file} is not a file. Check the path.`);
   if (stats.size > LIMITS.fileBytes) {

@@ -1,20 +1,32 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
-import { closeSync, openSync } from "node:fs";
+import { closeSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { ForgeError } from "../../shared/errors.ts";
 import { isSupportedNode, MINIMUM_NODE } from "../../shared/versions.ts";
-import { type Paths, prepareStateFolder } from "../lifecycle/paths.ts";
+import { movedFolders, type Paths } from "../lifecycle/paths.ts";
+import { prepareStateFolder } from "../lifecycle/state-folder.ts";
 
 /** Left to itself, V8 lets a heap grow to four times what it holds, and may keep that while it is idle. */
 const HEAP_FLAGS = ["--max-semi-space-size=4", "--heap-growing-percent=10", "--expose-gc"];
 
+/** Runs outside the project, because Windows looks for a program in the working directory first. */
+function outputOf({ state }: Paths, program: string, ...args: string[]): string {
+  return spawnSync(program, args, { cwd: state, encoding: "utf8", windowsHide: true }).stdout ?? "";
+}
+
 /** In a compiled Pi, `process.execPath` is Pi itself, and starting that would start daemons without end. */
-function findNode(): string {
+function findNode(paths: Paths): string {
   if (!process.versions.bun && isSupportedNode(process.versions.node)) return process.execPath;
-  const { stdout } = spawnSync("node", ["-p", "process.versions.node"], { encoding: "utf8", windowsHide: true });
-  if (stdout && isSupportedNode(stdout)) return "node";
+  const answer = outputOf(paths, "node", "-p", "process.versions.node + ' ' + process.execPath");
+  const [, version = "", file] = /^(\S+) (.+)/.exec(answer) ?? [];
+  if (file && isSupportedNode(version)) return file;
   throw new ForgeError("SERVICE_UNAVAILABLE", `pi-forge's daemon needs Node ${MINIMUM_NODE} or newer on the PATH.`);
+}
+
+/** Stands in a daemon's command line, and in that of no other process. */
+function markOf({ state }: Paths): string {
+  return `--pi-forge-daemon=${state}`;
 }
 
 /** Starts a daemon that outlives this process. It exits at once if another holds the project's lock. */
@@ -25,13 +37,14 @@ export function launchDaemon(paths: Paths): ChildProcess {
   const log = openSync(paths.log, "a", 0o600);
   try {
     const script = fileURLToPath(new URL("daemon.js", import.meta.url));
-    const child = spawn(findNode(), ["--no-warnings", ...HEAP_FLAGS, script], {
-      cwd: paths.project,
+    const child = spawn(findNode(paths), ["--no-warnings", ...HEAP_FLAGS, script, paths.project, markOf(paths)], {
+      // Windows cannot move or delete a folder that is some process's working directory.
+      cwd: paths.state,
       env: {
         NODE_COMPILE_CACHE: join(paths.state, "compiled"),
         ...process.env,
+        ...movedFolders(),
         PI_FORGE_DAEMON: paths.state,
-        PI_FORGE_GLOBAL_DIR: paths.forge.global,
       },
       stdio: ["ignore", log, log],
       detached: true,
@@ -42,5 +55,21 @@ export function launchDaemon(paths: Paths): ChildProcess {
     return child;
   } finally {
     closeSync(log);
+  }
+}
+
+function commandLineOf(paths: Paths, pid: number): string {
+  if (process.platform === "linux") return readFileSync(`/proc/${pid}/cmdline`, "utf8");
+  if (process.platform !== "win32") return outputOf(paths, "ps", "-ww", "-o", "command=", "-p", `${pid}`);
+  const query = `(Get-CimInstance Win32_Process -Filter 'ProcessId=${pid}').CommandLine`;
+  return outputOf(paths, "powershell", "-NoProfile", "-Command", query);
+}
+
+/** Whether a process is a daemon of this project. A recorded pid alone proves nothing, since pids are used again. */
+export function isOurDaemon(paths: Paths, pid: number): boolean {
+  try {
+    return commandLineOf(paths, pid).includes(markOf(paths));
+  } catch {
+    return false;
   }
 }

@@ -2,17 +2,18 @@ import type { ChildProcess } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ForgeError } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import type { Scope } from "../../shared/selector.ts";
 import { BUILD, type Build, isNewer } from "../lifecycle/build.ts";
-import { namesIn, moduleFolder, type Paths, stackFileNames } from "../lifecycle/paths.ts";
+import type { Paths } from "../lifecycle/paths.ts";
 import { type DaemonRecord, readRecord } from "../lifecycle/record.ts";
-import { launchDaemon } from "./launch.ts";
+import { STATE_REMEDY } from "../lifecycle/state-folder.ts";
+import { isOurDaemon, launchDaemon } from "./launch.ts";
 import { type DaemonApi, Transport } from "./transport.ts";
 
 const HELLO_MS = 2000;
 const POLL_MS = 10;
 const RELAUNCH_MS = 400;
 const MAX_LAUNCHES = 6;
+const REPLACED = `version ${BUILD.version}, a newer build, replaces it`;
 
 interface Found {
   record: DaemonRecord;
@@ -29,20 +30,32 @@ async function callOnce<Result>(
     .finally(() => transport.close());
 }
 
+async function askToStop(record: DaemonRecord, reason: string): Promise<void> {
+  await callOnce(record, (api) => api.daemon.stop.mutate({ reason }, { signal: AbortSignal.timeout(HELLO_MS) }));
+}
+
 /**
- * The project's daemon, if one answers. Whoever else has its port or pid by now cannot know the instance id.
- * `onSilence` hears of a port that takes the call and says nothing, as a paused or hung daemon's does.
+ * Whoever else has a record's port or pid by now cannot know the instance id. A port that takes the call and says
+ * nothing is `silent`, as a paused or hung daemon's is.
  */
-export async function findDaemon(paths: Paths, onSilence?: (error: ForgeError) => void): Promise<Found | undefined> {
-  const record = readRecord(paths);
-  if (!record) return undefined;
+async function greet(record: DaemonRecord | undefined): Promise<{ found?: Found; silent?: DaemonRecord }> {
+  if (!record) return {};
   const limit = AbortSignal.timeout(HELLO_MS);
   const hello = await callOnce(record, (api) => api.daemon.hello.query(undefined, { signal: limit }));
-  if (!hello && limit.aborted) {
-    const message = `The daemon (pid ${record.pid}) does not answer. If that lasts, kill it; no stack or session is lost.`;
-    onSilence?.(new ForgeError("SERVICE_UNAVAILABLE", message));
-  }
-  return hello?.instance === record.instance ? { record, build: hello.build } : undefined;
+  if (hello?.instance === record.instance) return { found: { record, build: hello.build } };
+  return !hello && limit.aborted ? { silent: record } : {};
+}
+
+function silenceOf({ pid }: DaemonRecord): ForgeError {
+  const message = `The daemon (pid ${pid}) does not answer. If that lasts, pi-forge stop ends it; no stack or session is lost.`;
+  return new ForgeError("SERVICE_UNAVAILABLE", message);
+}
+
+/** The project's daemon, if one answers. `onSilence` hears of one that hangs. */
+export async function findDaemon(paths: Paths, onSilence?: (error: ForgeError) => void): Promise<Found | undefined> {
+  const { found, silent } = await greet(readRecord(paths));
+  if (silent) onSilence?.(silenceOf(silent));
+  return found;
 }
 
 /** Finds the daemon or starts one. An older daemon is replaced; a newer one never is. */
@@ -58,20 +71,29 @@ export async function ensureDaemon(paths: Paths, signal?: AbortSignal): Promise<
     signal?.throwIfAborted();
     // What this client just started is the best there is, even if the files on disk are older than the running code.
     if (found && (!isNewer(BUILD, found.build) || found.record.pid === child?.pid)) return compatible(found);
+    const isStarting = child?.exitCode === null && child.signalCode === null;
     if (found) {
-      const reason = `version ${BUILD.version}, a newer build, replaces it`;
-      await callOnce(found.record, (api) =>
-        api.daemon.stop.mutate({ reason }, { signal: AbortSignal.timeout(HELLO_MS) }),
-      );
-    } else if (child?.exitCode !== null && launches < MAX_LAUNCHES && Date.now() >= nextLaunchAt) {
-      // The last one may have lost the lock to a daemon that was on its way out.
+      await askToStop(found.record, REPLACED);
+    } else if (!isStarting && launches < MAX_LAUNCHES && Date.now() >= nextLaunchAt) {
+      if (!launches) await replaceDaemonAtHome(paths);
+      // The last one may have been killed, or have lost the lock to a daemon that was on its way out.
       child = launchDaemon(paths);
       nextLaunchAt = Date.now() + RELAUNCH_MS * ++launches;
     }
     await sleep(POLL_MS);
   }
-  const message = `The pi-forge daemon did not answer within ${LIMITS.daemonAnswerMs / 1000} s. Its log is ${paths.log}.`;
+  const message =
+    child?.exitCode === 0
+      ? `A daemon that cannot be reached from here holds ${paths.state}, as when hosts share that folder. ${STATE_REMEDY}`
+      : `The pi-forge daemon did not answer within ${LIMITS.daemonAnswerMs / 1000} s. Its log is ${paths.log}.`;
   throw silence ?? new ForgeError("SERVICE_UNAVAILABLE", message);
+}
+
+/** An older daemon keeps its record in the home folder, wherever this client's state folder is. */
+async function replaceDaemonAtHome({ state, homeState }: Paths): Promise<void> {
+  if (homeState === state) return;
+  const { found } = await greet(readRecord({ state: homeState }));
+  if (found && isNewer(BUILD, found.build)) await askToStop(found.record, REPLACED);
 }
 
 function compatible({ record, build }: Found): DaemonRecord {
@@ -82,20 +104,20 @@ function compatible({ record, build }: Found): DaemonRecord {
   );
 }
 
-/** Without a stack there is nothing for a daemon to do. */
-export function hasStacks(paths: Paths, trusted: boolean): boolean {
-  return hasStacksIn(paths, "global") || (trusted && hasProjectStacks(paths));
-}
-
-/** Whether there are stacks that a Pi loses by not trusting the project. */
-export function hasProjectStacks(paths: Paths): boolean {
-  return hasStacksIn(paths, "project");
-}
-
-function hasStacksIn({ stackFolders }: Paths, scope: Scope): boolean {
-  return stackFolders.some((folder) => folder.scope === scope && stackFileNames(folder.dir).length > 0);
-}
-
-export function hasProjectModules(paths: Paths): boolean {
-  return paths.forge.project !== paths.forge.global && namesIn(moduleFolder(paths, "project")).length > 0;
+/** Asks the daemon to stop, and kills one that hangs. Returns whether there was one. */
+export async function stopDaemon(paths: Paths, reason: string): Promise<boolean> {
+  const record = readRecord(paths);
+  let { found, silent } = await greet(record);
+  if (!found && !silent) return false;
+  if (found) await askToStop(found.record, reason);
+  // It answers first and exits next.
+  while (found) ({ found, silent } = await sleep(POLL_MS).then(() => greet(record)));
+  if (!silent) return true;
+  if (!isOurDaemon(paths, silent.pid)) {
+    const message = `Port ${silent.port} does not answer, and process ${silent.pid} is not surely this project's daemon, so it is left alone. Kill it yourself if it is.`;
+    throw new ForgeError("SERVICE_UNAVAILABLE", message);
+  }
+  // A hung process runs no handler for a gentler signal.
+  process.kill(silent.pid, "SIGKILL");
+  return true;
 }

@@ -2,7 +2,7 @@ import type { ModuleReport, Registrations } from "../../shared/catalog.ts";
 import type { Diagnostic } from "../../shared/diagnostics.ts";
 import type { MacroInfo } from "../../shared/module-api.ts";
 import { checkContent } from "../compiler/lint/content.ts";
-import { moduleFolder, type Paths } from "../lifecycle/paths.ts";
+import type { Paths } from "../lifecycle/paths.ts";
 import { stampOf } from "../store/files.ts";
 import type { StackVersion } from "../store/stack-version.ts";
 import type { Engine } from "./engine.ts";
@@ -58,7 +58,7 @@ export class Catalog {
   }
 
   projectModules(): string[] {
-    return this.paths.forge.project === this.paths.forge.global ? [] : moduleFiles(moduleFolder(this.paths, "project"));
+    return moduleFiles(this.paths, "project");
   }
 
   isStale(): boolean {
@@ -81,7 +81,7 @@ export class Catalog {
   }
 
   private stamp(): string {
-    const files = [...moduleFiles(moduleFolder(this.paths, "global")), ...this.projectModules()];
+    const files = [...moduleFiles(this.paths, "global"), ...this.projectModules()];
     return files.map((file) => `${file} ${stampOf(file)}`).join("\n");
   }
 }

@@ -25,7 +25,7 @@ export class Engine {
   constructor(
     private readonly workerFile: string,
     private readonly paths: Paths,
-    private readonly host: Omit<Host, "moduleNumbered">,
+    private readonly host: Omit<Host, "moduleNumbered"> & { beforeModule?(): void },
   ) {}
 
   async run<Result>(job: (jobs: RemoteJobs) => Promise<Result>): Promise<Result> {
@@ -71,7 +71,10 @@ export class Engine {
     const worker = new Worker(this.workerFile, { workerData, resourceLimits: HEAP_LIMITS });
     const jobs = openChannel<Jobs, Host>(worker, {
       ...this.host,
-      moduleNumbered: (number, file) => void files.set(number, file),
+      moduleNumbered: (number, file) => {
+        files.set(number, file);
+        this.host.beforeModule?.();
+      },
     });
 
     const end = (error: Error): void => {

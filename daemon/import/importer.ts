@@ -90,14 +90,14 @@ export class Importer {
   report({ scope, version }: StackEntry): string | undefined {
     const name = ownValue(version.field("import"), "report");
     if (typeof name !== "string" || !PORTABLE_ID.test(name)) return undefined;
-    const file = this.reportFile(scope, name);
-    return existsSync(file) ? decodeText(readBytes(file)) : undefined;
+    const file = this.store.paths.forgeFolders[scope].map((dir) => this.reportFile(scope, name, dir)).find(existsSync);
+    return file && decodeText(readBytes(file));
   }
 
   /** A cloned repository could link a report, or their folder, to anywhere. */
-  private reportFile(scope: Scope, name: string): string {
+  private reportFile(scope: Scope, name: string, forge = this.store.paths.forge[scope]): string {
     const { paths } = this.store;
-    const file = join(paths.forge[scope], "import-reports", name);
+    const file = join(forge, "import-reports", name);
     if (scope === "project") requireInside(paths.project, dirname(file));
     requireInside(dirname(file), file);
     return file;

@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { ForgeError } from "../../shared/errors.ts";
 import { ownValue } from "../../shared/json.ts";
 import type { Scope } from "../../shared/selector.ts";
 import { findProject } from "./project.ts";
@@ -15,47 +14,76 @@ export interface StackFolder {
 
 export interface Paths {
   project: string;
-  /** `.pi/forge` in the project and in the home folder. */
+  /** Where each scope's new files go: `.pi/forge` in the project and, unless it was moved, in the home folder. */
   forge: Record<Scope, string>;
+  /** All such folders that are read, in order of precedence. */
+  forgeFolders: Record<Scope, string[]>;
   /** In order of precedence. */
   stackFolders: StackFolder[];
   /** The daemon's private folder for this project. */
   state: string;
+  /** Where that is when neither Pi's folder nor the state folder is moved. Older builds knew no other place. */
+  homeState: string;
   log: string;
 }
 
-function globalFolder(): string {
-  return resolve(process.env.PI_FORGE_GLOBAL_DIR || join(homedir(), ".pi", "forge"));
+const FOLDER_VARIABLES = ["PI_CODING_AGENT_DIR", "PI_FORGE_GLOBAL_DIR", "PI_FORGE_STATE_DIR"] as const;
+
+/** The variables that move folders, as absolute paths, so that they mean the same in the daemon. */
+export function movedFolders(): Partial<Record<(typeof FOLDER_VARIABLES)[number], string>> {
+  return Object.fromEntries(
+    FOLDER_VARIABLES.flatMap((name) => (process.env[name] ? [[name, resolve(expandHome(process.env[name]))]] : [])),
+  );
+}
+
+export function expandHome(path: string): string {
+  return path.replace(/^~(?=$|[\\/])/, () => homedir());
+}
+
+function userFolders(): { globals: string[]; global: string; states: string; homeGlobal: string; homeStates: string } {
+  const { PI_CODING_AGENT_DIR: agent, PI_FORGE_GLOBAL_DIR: named, PI_FORGE_STATE_DIR: states } = movedFolders();
+  const home = join(homedir(), ".pi");
+  const base = agent && agent !== join(home, "agent") ? agent : home;
+  const [global, homeGlobal] = [named ?? join(base, "forge"), named ?? join(home, "forge")];
+  return {
+    global,
+    // What users stored before they moved Pi's folder stays in sight.
+    globals: [...new Set([global, homeGlobal])],
+    states: states ?? join(base, "forge-state"),
+    homeGlobal,
+    homeStates: join(home, "forge-state"),
+  };
 }
 
 /** The paths of the project that `cwd` lies in. */
 export function pathsFor(cwd: string): Paths {
-  return projectPaths(findProject(cwd, globalFolder()));
+  return projectPaths(findProject(cwd, userFolders().globals));
 }
 
-export function projectPaths(project: string): Paths {
-  const forge = { project: join(project, ".pi", "forge"), global: globalFolder() };
-  const key = createHash("sha256").update(`${project}\0${forge.global}`).digest("hex").slice(0, 16);
-  const state = join(homedir(), ".pi", "forge-state", `${basename(project).replace(/\W/g, "").slice(0, 24)}-${key}`);
-  const stackFolders: StackFolder[] = [
-    { dir: join(forge.project, "prompt-stacks"), scope: "project", legacy: false },
-    { dir: join(project, ".pi", "prompt-stacks"), scope: "project", legacy: true },
-    { dir: join(forge.global, "prompt-stacks"), scope: "global", legacy: false },
-  ];
-  // In the home folder, the project's stack folder is the global one.
-  if (forge.project === forge.global) stackFolders.shift();
-  return { project, forge, stackFolders, state, log: join(state, "daemon.log") };
+/** A daemon is told its `state` folder, since that is where its launcher will look for it. */
+export function projectPaths(project: string, state?: string): Paths {
+  const { global, globals, states, homeGlobal, homeStates } = userFolders();
+  const forge = { project: join(project, ".pi", "forge"), global };
+  // In the home folder, the project's folder is the global one.
+  const forgeFolders = { project: globals.includes(forge.project) ? [] : [forge.project], global: globals };
+  const stacksOf = (scope: Scope): StackFolder[] =>
+    forgeFolders[scope].map((dir) => ({ dir: join(dir, "prompt-stacks"), scope, legacy: false }));
+  const legacy: StackFolder = { dir: join(project, ".pi", "prompt-stacks"), scope: "project", legacy: true };
+  state ??= join(states, stateName(project, global));
+  return {
+    project,
+    forge,
+    forgeFolders,
+    stackFolders: [...stacksOf("project"), legacy, ...stacksOf("global")],
+    state,
+    homeState: join(homeStates, stateName(project, homeGlobal)),
+    log: join(state, "daemon.log"),
+  };
 }
 
-export function prepareStateFolder({ state }: Paths): void {
-  mkdirSync(state, { recursive: true, mode: 0o700 });
-  const { uid, mode } = statSync(state);
-  if (process.getuid && (uid !== process.getuid() || mode & 0o077)) {
-    throw new ForgeError(
-      "FORBIDDEN",
-      `${state} holds the daemon's token, so it must be yours alone. Set its mode to 700.`,
-    );
-  }
+function stateName(project: string, global: string): string {
+  const key = createHash("sha256").update(`${project}\0${global}`).digest("hex").slice(0, 16);
+  return `${basename(project).replace(/\W/g, "").slice(0, 24)}-${key}`;
 }
 
 /** The sorted names in a folder that need not exist, without dotfiles. */
@@ -74,8 +102,8 @@ export function stackFileNames(dir: string): string[] {
   return statSync(dir, { throwIfNoEntry: false }) ? namesIn(dir).filter((name) => /\.json$/i.test(name)) : [];
 }
 
-export function moduleFolder(paths: Paths, scope: Scope): string {
-  return join(paths.forge[scope], "extensions");
+export function moduleFolders(paths: Paths, scope: Scope): string[] {
+  return paths.forgeFolders[scope].map((dir) => join(dir, "extensions"));
 }
 
 export function isInside(dir: string, path: string): boolean {

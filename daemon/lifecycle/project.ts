@@ -4,16 +4,17 @@ import { dirname, join } from "node:path";
 import { ForgeError } from "../../shared/errors.ts";
 
 /** The nearest folder with stacks or modules of its own, up to the git root and below the home folder. Else `cwd`. */
-export function findProject(cwd: string, globalFolder: string): string {
+export function findProject(cwd: string, globalFolders: string[]): string {
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
     throw new ForgeError("NOT_FOUND", `${cwd} is not a folder.`);
   const start = realpathSync.native(cwd);
   const folders = foldersBelow(realPath(homedir()), start);
   const gitRoot = folders.findIndex((dir) => existsSync(join(dir, ".git")));
+  const candidates = gitRoot < 0 ? folders : folders.slice(0, gitRoot + 1);
   // Outside a repository the way up leads through shared folders such as /tmp, where anyone can leave a stack.
-  const candidates = gitRoot < 0 ? folders.filter((dir) => dir === start || isOwn(dir)) : folders.slice(0, gitRoot + 1);
-  const isGlobal = (dir: string): boolean => realPath(join(dir, ".pi", "forge")) === realPath(globalFolder);
-  return candidates.find((dir) => isMarked(dir) && !isGlobal(dir)) ?? start;
+  const isSafe = (dir: string): boolean => gitRoot >= 0 || dir === start || isOwn(dir);
+  const isGlobal = (dir: string): boolean => globalFolders.map(realPath).includes(realPath(join(dir, ".pi", "forge")));
+  return candidates.find((dir) => isMarked(dir) && isSafe(dir) && !isGlobal(dir)) ?? start;
 }
 
 /** `dir` and the folders above it, nearest first. */
@@ -41,8 +42,7 @@ export function isDeadLink(path: string): boolean {
 }
 
 function isOwn(dir: string): boolean {
-  const pi = join(dir, ".pi");
-  return !process.getuid || lstatSync(pi, { throwIfNoEntry: false })?.uid === process.getuid();
+  return !process.getuid || lstatSync(join(dir, ".pi")).uid === process.getuid();
 }
 
 function realPath(path: string): string {

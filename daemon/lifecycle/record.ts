@@ -11,11 +11,11 @@ export interface DaemonRecord {
   instance: string;
 }
 
-export function recordFile(paths: Paths): string {
+export function recordFile(paths: Pick<Paths, "state">): string {
   return join(paths.state, "daemon.json");
 }
 
-export function readRecord(paths: Paths): DaemonRecord | undefined {
+export function readRecord(paths: Pick<Paths, "state">): DaemonRecord | undefined {
   try {
     const record: unknown = JSON.parse(readFileSync(recordFile(paths), "utf8"));
     if (!isRecord(record)) return undefined;

@@ -1,10 +1,14 @@
 import * as z from "zod";
+import { ForgeError } from "../../shared/errors.ts";
 import { BUILD } from "../lifecycle/build.ts";
 import { procedure, router, trustedProcedure } from "./trpc.ts";
 
 export const daemonRouter = router({
   /** The handshake. Its answer keeps this shape in every version. */
-  hello: procedure.query(({ ctx }) => ({ instance: ctx.instance, build: BUILD })),
+  hello: procedure.query(({ ctx }) => {
+    if (ctx.isLeaving()) throw new ForgeError("SERVICE_UNAVAILABLE", "The daemon is stopping.");
+    return { instance: ctx.instance, build: BUILD };
+  }),
 
   status: procedure.query(({ ctx }) => ({
     pid: process.pid,

@@ -31,6 +31,8 @@ export interface Services {
   editor: EditorDoor;
   changes: Changes;
   stop: (reason: string) => void;
+  /** Stops the daemon if it has a reason to, and says whether it does. */
+  isLeaving: () => boolean;
 }
 
 export interface Context extends Services {

@@ -4,8 +4,9 @@ import { errorText, ForgeError } from "../../shared/errors.ts";
 import { parseSelector, type Scope } from "../../shared/selector.ts";
 import { didYouMean } from "../../shared/suggest.ts";
 import { quote } from "../../shared/text.ts";
+import { listStackFolder } from "../lifecycle/folders.ts";
 import { log } from "../lifecycle/log.ts";
-import { type Paths, stackFileNames, type StackFolder } from "../lifecycle/paths.ts";
+import type { Paths, StackFolder } from "../lifecycle/paths.ts";
 import { stampOf } from "./files.ts";
 import type { Revisions } from "./revisions.ts";
 import { StackVersion } from "./stack-version.ts";
@@ -78,11 +79,13 @@ export class Library {
 
   refresh(): void {
     const files = new Map<string, ReadFile>();
+    const taken = new Set<string>();
     for (const folder of this.paths.stackFolders) {
-      for (const name of stackFileNames(folder.dir)) {
-        const file = join(folder.dir, name);
-        const shadowed = folder.legacy && files.has(join(this.paths.forge.project, "prompt-stacks", name));
-        if (!shadowed) files.set(file, this.read(file, folder));
+      for (const name of listStackFolder(folder.dir).names) {
+        const [file, key] = [join(folder.dir, name), `${folder.scope}:${name}`];
+        // Of two files with one name in a scope, that of the earlier folder counts.
+        if (!taken.has(key)) files.set(file, this.read(file, folder));
+        taken.add(key);
       }
     }
     const known = this.files;

@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
+import { errorText, ForgeError } from "../../shared/errors.ts";
 import type { Paths } from "../lifecycle/paths.ts";
+import { STATE_REMEDY } from "../lifecycle/state-folder.ts";
 import { writeAtomically } from "./files.ts";
 
 const schema = z.looseObject({
@@ -27,7 +29,11 @@ export class Remembered {
 
   set(changes: z.infer<typeof schema>): void {
     const values = { ...this.values, ...changes };
-    writeAtomically(this.file, JSON.stringify(values), 0o600);
+    try {
+      writeAtomically(this.file, JSON.stringify(values), 0o600);
+    } catch (error) {
+      throw new ForgeError("INTERNAL_SERVER_ERROR", `${errorText(error)}. ${STATE_REMEDY}`);
+    }
     this.values = values;
   }
 }

@@ -2,14 +2,14 @@ import { basename } from "node:path";
 import { watch } from "chokidar";
 import { errorText } from "../../shared/errors.ts";
 import { log } from "../lifecycle/log.ts";
-import { isInside, moduleFolder, type Paths } from "../lifecycle/paths.ts";
+import { isInside, moduleFolders, type Paths } from "../lifecycle/paths.ts";
 import type { Library } from "./library.ts";
 
 const SETTLE_MS = 40;
 
 /** Turns changes on disk into live updates. No request depends on it: the library checks the files itself. */
 export function watchFiles(paths: Paths, library: Library, onModuleChange: () => void): void {
-  const modules = [moduleFolder(paths, "global"), moduleFolder(paths, "project")];
+  const modules = [...moduleFolders(paths, "global"), ...moduleFolders(paths, "project")];
   const folders = [...paths.stackFolders.map(({ dir }) => dir), ...modules];
   const matters = (path: string): boolean =>
     basename(path) !== "node_modules" && folders.some((dir) => isInside(dir, path) || isInside(path, dir));
@@ -17,7 +17,11 @@ export function watchFiles(paths: Paths, library: Library, onModuleChange: () =>
   let timer: NodeJS.Timeout | undefined;
 
   // Watching from the project's root survives a `.pi` that is deleted and made again.
-  watch([paths.project, paths.forge.global], { ignoreInitial: true, depth: 6, ignored: (path) => !matters(path) })
+  watch([paths.project, ...paths.forgeFolders.global], {
+    ignoreInitial: true,
+    depth: 6,
+    ignored: (path) => !matters(path),
+  })
     .on("error", report)
     .on("all", (event, path) => {
       if (modules.some((dir) => isInside(dir, path))) {

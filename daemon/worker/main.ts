@@ -16,11 +16,8 @@ export interface WorkerSetup {
 }
 
 const { paths, clockMemory, barred } = workerData as WorkerSetup;
-const modules = new Modules(
-  paths,
-  new ModuleClock(clockMemory),
-  barred,
-  (number, file) => void host.moduleNumbered.asEvent(number, file),
+const modules = new Modules(paths, new ModuleClock(clockMemory), barred, (number, file) =>
+  host.moduleNumbered(number, file),
 );
 const jobs: Jobs = new Jobs(paths.project, modules, {
   renderInPi: (clientId, request) => host.renderInPi(clientId, request),

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { test as base, vi } from "vitest";
-import { type Paths, pathsFor } from "../../daemon/lifecycle/paths.ts";
+import { movedFolders, type Paths, pathsFor } from "../../daemon/lifecycle/paths.ts";
 import { Activation } from "../../daemon/store/activation.ts";
 import { Library } from "../../daemon/store/library.ts";
 import { Revisions } from "../../daemon/store/revisions.ts";
@@ -25,7 +25,8 @@ export class Scratch {
 
   constructor() {
     mkdirSync(join(this.root, "project"));
-    vi.stubEnv("HOME", join(this.root, "home")).stubEnv("PI_FORGE_GLOBAL_DIR", undefined);
+    vi.stubEnv("HOME", join(this.root, "home"));
+    for (const name of Object.keys(movedFolders())) vi.stubEnv(name, undefined);
     this.paths = pathsFor(join(this.root, "project"));
     vi.unstubAllEnvs();
   }

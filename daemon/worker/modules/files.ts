@@ -1,11 +1,17 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { namesIn } from "../../lifecycle/paths.ts";
+import type { Scope } from "../../../shared/selector.ts";
+import { moduleFolders, namesIn, type Paths } from "../../lifecycle/paths.ts";
 
 const EXTENSIONS = ["ts", "js", "mjs", "cjs"];
 
-/** The modules in a folder, in loading order: its script files, and the index of each subfolder. */
-export function moduleFiles(dir: string): string[] {
+/** A scope's modules, in loading order. */
+export function moduleFiles(paths: Paths, scope: Scope): string[] {
+  return moduleFolders(paths, scope).flatMap(modulesIn);
+}
+
+/** A folder's script files, and the index of each subfolder. */
+function modulesIn(dir: string): string[] {
   return namesIn(dir).flatMap((name) => {
     const path = join(dir, name);
     if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {

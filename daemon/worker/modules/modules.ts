@@ -11,7 +11,7 @@ import type { Scope } from "../../../shared/selector.ts";
 import { createRegistry } from "../../compiler/registry.ts";
 import type { Macro, Registry, Slot } from "../../compiler/turn-state.ts";
 import { moduleMacro, moduleSlot } from "../../compiler/user-renderers.ts";
-import { moduleFolder, type Paths } from "../../lifecycle/paths.ts";
+import { isInside, type Paths } from "../../lifecycle/paths.ts";
 import type { ModuleClock } from "./clock.ts";
 import { moduleFiles } from "./files.ts";
 import { ModuleOwner } from "./owner.ts";
@@ -40,7 +40,7 @@ export class Modules {
     private readonly clock: ModuleClock,
     /** Files that ended an earlier worker, with the reason. */
     private readonly barred: Map<string, string>,
-    private readonly announce: (number: number, file: string) => void,
+    private readonly announce: (number: number, file: string) => Promise<void>,
   ) {
     this.owner = new ModuleOwner(clock);
   }
@@ -103,9 +103,7 @@ export class Modules {
   }
 
   private async loadScope(scope: Scope): Promise<void> {
-    for (const file of moduleFiles(moduleFolder(this.paths, scope))) {
-      // In the home folder, both scopes name the same files.
-      if (this.all.some((known) => known.file === file)) continue;
+    for (const file of moduleFiles(this.paths, scope)) {
       const module: UserModule = {
         number: this.all.length + 1,
         file,
@@ -116,7 +114,7 @@ export class Modules {
         problems: new Set(),
       };
       this.all.push(module);
-      this.announce(module.number, file);
+      await this.announce(module.number, file);
       this.clock.noteLoading(module.number);
       try {
         if (this.barred.has(file)) throw new Error(this.barred.get(file));
@@ -158,7 +156,7 @@ export class Modules {
     };
     return {
       cwd: this.paths.project,
-      forgeDir: this.paths.forge[module.scope],
+      forgeDir: this.paths.forgeFolders[module.scope].find((dir) => isInside(dir, module.file)) ?? "",
       extensionPath: module.file,
       helpers: createHelpers(),
       registerMacro: (definition) => add("macros", module.macros, moduleMacro(this.guarded(module, definition))),

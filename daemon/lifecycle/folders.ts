@@ -1,0 +1,85 @@
+/** What the stack and module folders hold, as far as that shows without opening a file. */
+import { existsSync, readdirSync } from "node:fs";
+import { join, relative } from "node:path";
+import type { Diagnostic } from "../../shared/diagnostics.ts";
+import { errorText } from "../../shared/errors.ts";
+import type { Scope } from "../../shared/selector.ts";
+import { moduleFolders, namesIn, type Paths, stackFileNames } from "./paths.ts";
+import { isDeadLink } from "./project.ts";
+
+const SUBFOLDER_DEPTH = 3;
+
+/** The names of a folder's stack files, or why nobody can tell whether it has any. */
+export function listStackFolder(dir: string): { names: string[]; error?: Diagnostic } {
+  const unreadable = (cause: string): ReturnType<typeof listStackFolder> => ({
+    names: [],
+    error: { level: "error", code: "unreadable-folder", message: `The stack folder ${dir} ${cause}`, file: dir },
+  });
+  try {
+    const names = stackFileNames(dir);
+    return !names.length && isDeadLink(dir)
+      ? unreadable("is behind a link that leads nowhere. Mend the link, or remove it.")
+      : { names };
+  } catch (error) {
+    return unreadable(`cannot be read: ${errorText(error)}`);
+  }
+}
+
+function subfoldersOf(dir: string): string[] {
+  if (!existsSync(dir)) return [];
+  try {
+    return readdirSync(dir, { withFileTypes: true })
+      .filter((entry) => !entry.isFile() && !entry.name.startsWith("."))
+      .map(({ name }) => join(dir, name));
+  } catch {
+    return [];
+  }
+}
+
+function firstJsonUnder(dir: string, depth = SUBFOLDER_DEPTH): string | undefined {
+  const [name] = listStackFolder(dir).names;
+  if (name) return join(dir, name);
+  return depth > 1 ? subfoldersOf(dir).flatMap((inner) => firstJsonUnder(inner, depth - 1) ?? [])[0] : undefined;
+}
+
+/** Folders that cannot be read, and files that lie where nothing reads them. */
+export function folderDiagnostics({ stackFolders, forgeFolders }: Paths, scope: Scope): Diagnostic[] {
+  const inStackFolders = stackFolders.flatMap(({ dir, scope: own }): Diagnostic[] => {
+    if (own !== scope) return [];
+    const { error } = listStackFolder(dir);
+    if (error) return [error];
+    return subfoldersOf(dir)
+      .flatMap((subfolder) => firstJsonUnder(subfolder) ?? [])
+      .map((file) => {
+        const message = `Stacks in subfolders are not read. Move ${relative(dir, file)} up into ${dir}, or start the subfolder's name with a dot to set it aside.`;
+        return { level: "warning", code: "stack-in-subfolder", message, file };
+      });
+  });
+  const capabilities = forgeFolders[scope].flatMap((forge): Diagnostic[] => {
+    const dir = join(forge, "capabilities");
+    const file = firstJsonUnder(dir);
+    const message = `The files in ${dir} have no effect. Put their limits in a stack's "tools" and "skills", and remove them.`;
+    return file ? [{ level: "warning", code: "no-effect", message, file }] : [];
+  });
+  return [...inStackFolders, ...capabilities];
+}
+
+/** False only if it is certain that the scope has none, and nothing to warn of. */
+function mayHaveStacks(paths: Paths, scope: Scope): boolean {
+  const hasFiles = paths.stackFolders.some(({ dir, scope: own }) => own === scope && listStackFolder(dir).names.length);
+  return hasFiles || folderDiagnostics(paths, scope).length > 0;
+}
+
+/** Without a stack there is nothing for a daemon to do. */
+export function hasStacks(paths: Paths, trusted: boolean): boolean {
+  return (trusted && hasProjectStacks(paths)) || mayHaveStacks(paths, "global");
+}
+
+/** Whether there are stacks that a Pi loses by not trusting the project. */
+export function hasProjectStacks(paths: Paths): boolean {
+  return mayHaveStacks(paths, "project");
+}
+
+export function hasProjectModules(paths: Paths): boolean {
+  return moduleFolders(paths, "project").some((dir) => namesIn(dir).length > 0);
+}
