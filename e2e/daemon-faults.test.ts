@@ -57,6 +57,8 @@ test("killed during saves, the file is always one whole version", async ({ proje
 
 test("paused, the daemon is not doubled: Escape works, and Pi gives up at its deadline", async ({ project }) => {
   project.writeStack(saying("default", "Ours.", { tools: { allow: ["read"] } }));
+  await (await project.connect()).catalog.query();
+  project.setLimits({ daemonAnswerMs: 3000 });
   const pi = project.startPi();
   await pi.ask("Hello");
   const { pid } = project.daemon!;
@@ -69,7 +71,7 @@ test("paused, the daemon is not doubled: Escape works, and Pi gives up at its de
   ]);
   expect([escaped, pi.notices]).toEqual([[], ""]);
   expect(await pi.turn("Waited")).toEqual([]);
-  expect(pi.notices).toMatch(/Nothing was sent.*did not answer.*10 s.*\/preset use none/);
+  expect(pi.notices).toMatch(/Nothing was sent.*did not answer.*3 s.*\/preset use none/);
   expect(await newcomer).toMatchObject({ code: 1, stderr: expect.stringMatching(/Nothing was sent.*--stack none/) });
   expect(await status).toMatchObject({ code: 1, stderr: expect.stringContaining(`(pid ${pid}) does not answer`) });
   expect(project.runningDaemons()).toEqual([pid]);

@@ -93,12 +93,13 @@ test("a rule that backtracks stops its request and is named, and another Pi's tu
 });
 
 // The sleeps share their thread with the limit's timer, so they keep their order however busy the machine is.
-test("a module may take 5 s to register and 2 s to render", async ({ project }) => {
+test("a module has one time limit to register and another to render", async ({ project }) => {
+  project.setLimits({ moduleRegisterMs: 1500, moduleRenderMs: 600 });
   const registering = (name: string, ms: number) => `
     api.registerMacro({ name: "${name}", render: () => "registered" });
     await sleep(${ms});`;
-  writeModule(project, "prompt", registering("prompt", LIMITS.moduleRegisterMs - 1000));
-  writeModule(project, "tardy", registering("tardy", LIMITS.moduleRegisterMs + 100));
+  writeModule(project, "prompt", registering("prompt", 700));
+  writeModule(project, "tardy", registering("tardy", 1600));
   writeModule(
     project,
     "waits",
@@ -106,10 +107,10 @@ test("a module may take 5 s to register and 2 s to render", async ({ project }) 
     const { heap_size_limit } = (await import("node:v8")).getHeapStatistics();
     api.registerMacro({ name: "capped", render: () => heap_size_limit < ${HEAP_MB + 100} * 2 ** 20 });`,
   );
-  project.writeStack(saying("default", "{{prompt}} {{tardy}} {{wait::1900}} {{wait::2100}} {{capped}}"));
+  project.writeStack(saying("default", "{{prompt}} {{tardy}} {{wait::500}} {{wait::700}} {{capped}}"));
   const pi = await startCapped(project);
 
-  expect((await pi.ask("Hello")).system).toBe("registered {{tardy}} rendered {{wait::2100}} true");
-  expect(pi.notices).toMatch(/tardy\.mjs.*the limit is 5 s/);
-  expect(pi.notices).toMatch(/waits\.mjs.*the limit is 2 s/);
+  expect((await pi.ask("Hello")).system).toBe("registered {{tardy}} rendered {{wait::700}} true");
+  expect(pi.notices).toMatch(/tardy\.mjs.*the limit is 1\.5 s/);
+  expect(pi.notices).toMatch(/waits\.mjs.*the limit is 0\.6 s/);
 });

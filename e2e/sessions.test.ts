@@ -119,3 +119,29 @@ test("pi -p exits by itself, and no daemon traffic reaches a proxy", async ({ pr
   expect(proxied).not.toEqual([]);
   expect(proxied.filter((target) => !target.includes(env.NO_PROXY))).toEqual([]);
 });
+
+test("commands answer in print mode, with an exit code", async ({ project }) => {
+  project.writeStack(saying("poet", "Rhyme."));
+  project.write(".pi/forge/prompt-stacks/broken.json", "{");
+
+  expect(await project.printPi("/preset preview poet")).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("Rhyme."),
+  });
+  expect((await project.printPi("/preset list")).stdout).toContain("poet");
+  expect((await project.printPi("/preset validate")).code).toBe(1);
+  expect(await project.printPi("/preset use nobody")).toMatchObject({ code: 1, stdout: "" });
+  expect(project.provider.requests).toEqual([]);
+});
+
+test("a payload is saved only inside a trusted project, and over no other file", async ({ project }) => {
+  project.write("package.json", { name: "mine" });
+  const [pi, untrusted] = [project.startPi(), project.startPi({ args: ["--no-approve"] })];
+
+  expect(await pi.command("/payload next save=../out.json")).toContain("outside");
+  expect(await pi.command("/payload next save=package.json")).toContain("no captured payload");
+  expect(await untrusted.command("/payload next save=out.json")).toContain("trusted");
+  for (const each of [pi, untrusted]) await each.ask("Hello");
+  expect(["../out.json", "out.json"].map((file) => existsSync(project.path(file)))).toEqual([false, false]);
+  expect(project.read("package.json")).toContain("mine");
+});

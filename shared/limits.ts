@@ -1,6 +1,6 @@
 const MB = 1024 * 1024;
 
-export const LIMITS = {
+const DEFAULTS = {
   fileBytes: 16 * MB,
   nesting: 64,
   outputChars: 16_000_000,
@@ -18,7 +18,13 @@ export const LIMITS = {
   capturedPayloadBytes: 64 * MB,
   daemonAnswerMs: 10_000,
   planAnswerMs: 30_000,
-} as const;
+};
+
+/** Tests lower a limit, in every process and thread at once, rather than wait for it. A browser has no `process`. */
+export const LIMITS: Readonly<typeof DEFAULTS> = {
+  ...DEFAULTS,
+  ...(JSON.parse(globalThis.process?.env.PI_FORGE_TEST_LIMITS ?? "{}") as Partial<typeof DEFAULTS>),
+};
 
 export function megabytes(bytes: number): string {
   return `${Math.round(bytes / MB)} MB`;

@@ -17,6 +17,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import type { ForgeClient } from "../../daemon/client/public.ts";
+import type { LIMITS } from "../../shared/limits.ts";
 import { Pi } from "./pi.ts";
 import { API_NAMES, type ApiName, APIS, Provider } from "./provider.ts";
 
@@ -109,6 +110,12 @@ export class Project {
 
   readStack(id: string): string {
     return this.read(`.pi/forge/prompt-stacks/${id}.json`);
+  }
+
+  /** Sets limits for the processes that start from now on. */
+  setLimits(limits: Partial<typeof LIMITS>): void {
+    this.env.PI_FORGE_TEST_LIMITS = JSON.stringify(limits);
+    setEnvironment(this.env);
   }
 
   /** Makes this the model of the API's stand-in, for the Pis that start from now on. */

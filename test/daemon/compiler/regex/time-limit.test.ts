@@ -1,5 +1,5 @@
-import { Script } from "node:vm";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { LIMITS } from "../../../../shared/limits.ts";
 import { compile } from "../../../support/compile.ts";
 import { user } from "../../../support/conversation.ts";
 import { rule } from "../../../support/stacks.ts";
@@ -16,10 +16,12 @@ test.each([
 });
 
 test("the limit is a second, and a tenth more for each megabyte", async () => {
-  const run = vi.spyOn(Script.prototype, "runInContext");
-  onTestFinished(() => run.mockRestore());
-  await compile({ regex: { rules: [rule("b", "")] } }, { conversation: [user("a".repeat(5_000_000))] });
-  expect(run).toHaveBeenCalledExactlyOnceWith(expect.anything(), { timeout: 1500 });
+  const limits = { ...LIMITS };
+  expect(limits).toMatchObject({ ruleMs: 1000, ruleMsPerMb: 100 });
+  onTestFinished(() => void Object.assign(LIMITS, limits));
+  Object.assign(LIMITS, { ruleMs: 100, ruleMsPerMb: 20 });
+  const conversation = [user(" ".repeat(5_000_000))];
+  await expect(compile({ regex: { rules: [rule("\\s*b", "")] } }, { conversation })).rejects.toThrow("limit of 0.2 s");
 });
 
 test("a rule that is interrupted on time that another used up runs again, and counts once", async () => {

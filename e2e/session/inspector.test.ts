@@ -1,14 +1,14 @@
-import { existsSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { expect } from "vitest";
-import { longSession } from "./support/sessions.ts";
-import { block, example, history, saying } from "./support/stacks.ts";
-import { test } from "./support/test.ts";
+import { longSession } from "../support/sessions.ts";
+import { block, example, history, saying } from "../support/stacks.ts";
+import { test } from "./test.ts";
 
 const call = { name: "bash", args: { command: "echo hello" } };
 
-test("names the item and macro that broke the cache, ahead of time and after", async ({ project }) => {
+test("names the item and macro that broke the cache, ahead of time and after", async ({ project, start }) => {
   project.writeStack({ id: "default", items: [block("echo", "Asked: {{lastUserMessage}}"), history()] });
-  const pi = project.startPi();
+  const pi = await start();
   expect(await pi.command("/preset validate")).toMatch(/advice.*lastUserMessage.*default: ok/s);
   await pi.ask("one");
   await pi.ask("two");
@@ -23,9 +23,9 @@ test("names the item and macro that broke the cache, ahead of time and after", a
   });
 });
 
-test("the mirror shows no break over six turns of tool calls, and a retry", async ({ project }) => {
+test("the mirror shows no break over six turns of tool calls, and a retry", async ({ project, start }) => {
   project.writeStack(example("default"));
-  const pi = project.startPi();
+  const pi = await start();
   project.provider.willReply({ status: 503 });
   for (let turn = 0; turn < 6; turn++) {
     project.provider.willReply({ call }, { text: "done" });
@@ -41,8 +41,11 @@ test("the mirror shows no break over six turns of tool calls, and a retry", asyn
   expect(await pi.command("/preset cache")).toContain("No cache break");
 });
 
-test("tells a stack edit, changed tools, a sliding window, a depth rule and compaction apart", async ({ project }) => {
-  const pi = project.startPi();
+test("tells a stack edit, changed tools, a sliding window, a depth rule and compaction apart", async ({
+  project,
+  start,
+}) => {
+  const pi = await start();
   const forge = await project.connect();
   const causeUnder = async (stack: object, turns: number) => {
     project.writeStack({ id: "default", items: [block("main", "Ours."), history()], ...stack });
@@ -62,33 +65,36 @@ test("tells a stack edit, changed tools, a sliding window, a depth rule and comp
   expect(windowed).toMatchObject({ kind: "history-window", itemId: "history" });
   expect(await causeUnder({ regex: { rules } }, 2)).toMatchObject({ kind: "rule", ruleId: "fade" });
   await causeUnder({}, 1);
-  await pi.call("compact");
+  await pi.session.compact();
   expect(await causeUnder({}, 1)).toMatchObject({ kind: "compaction" });
 });
 
-test.for(["openai", "anthropic"] as const)("saves a long payload whole and masked (%s)", async (api, { project }) => {
-  const key = "sk-ant-api03-Zm9yZ2VkRm9yVGVzdGluZzEyMzQ1";
-  const prompt = `${"Long words. ".repeat(4200)}The key is ${key}.`;
-  project.writeStack(saying("default", prompt));
-  const pi = project.startPi({ api, args: ["--session", longSession(project, 200)] });
-  await pi.command("/payload next save=out/my payload.json");
-  const image = {
-    type: "image",
-    mimeType: "image/gif",
-    data: "R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7",
-  };
-  const sent = await pi.ask("Look", { images: [image] });
+test.for(["openai", "anthropic"] as const)(
+  "saves a long payload whole and masked (%s)",
+  async (api, { project, start }) => {
+    const key = "sk-ant-api03-Zm9yZ2VkRm9yVGVzdGluZzEyMzQ1";
+    const prompt = `${"Long words. ".repeat(4200)}The key is ${key}.`;
+    project.writeStack(saying("default", prompt));
+    const pi = await start({ api, file: longSession(project, 200) });
+    await pi.command("/payload next save=out/my payload.json");
+    const image = {
+      type: "image",
+      mimeType: "image/gif",
+      data: "R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7",
+    };
+    const sent = await pi.ask("Look", { images: [image] });
 
-  const saved = JSON.parse(project.read("out/my payload.json"));
-  const expected = JSON.parse(sent.raw.replace(key, "[redacted]"));
-  expect(sent.messages).toHaveLength(201);
-  expect(JSON.stringify(saved.messages.pop())).toMatch(/Look.*\[binary data/);
-  expect(saved).toEqual({ ...expected, messages: expected.messages.slice(0, -1) });
-  expect(statSync(project.path("out/my payload.json")).mode & 0o777).toBe(0o600);
-});
+    const saved = JSON.parse(project.read("out/my payload.json"));
+    const expected = JSON.parse(sent.raw.replace(key, "[redacted]"));
+    expect(sent.messages).toHaveLength(201);
+    expect(JSON.stringify(saved.messages.pop())).toMatch(/Look.*\[binary data/);
+    expect(saved).toEqual({ ...expected, messages: expected.messages.slice(0, -1) });
+    expect(statSync(project.path("out/my payload.json")).mode & 0o777).toBe(0o600);
+  },
+);
 
-test("captures once, with no stack too, and not after cancel", async ({ project }) => {
-  const pi = project.startPi();
+test("captures once, with no stack too, and not after cancel", async ({ project, start }) => {
+  const pi = await start();
   await pi.command("/intercept");
   expect(await pi.command("/payload status")).toBe("A capture is armed.");
   await pi.ask("first words");
@@ -101,16 +107,4 @@ test("captures once, with no stack too, and not after cancel", async ({ project 
   expect(pi.notices).not.toContain("second words");
   const logged = await (await project.connect()).requests.list.query();
   expect(logged.map(({ hasPayload }) => hasPayload)).toEqual([true, false, false]);
-});
-
-test("a payload is saved only inside a trusted project, and over no other file", async ({ project }) => {
-  project.write("package.json", { name: "mine" });
-  const [pi, untrusted] = [project.startPi(), project.startPi({ args: ["--no-approve"] })];
-
-  expect(await pi.command("/payload next save=../out.json")).toContain("outside");
-  expect(await pi.command("/payload next save=package.json")).toContain("no captured payload");
-  expect(await untrusted.command("/payload next save=out.json")).toContain("trusted");
-  for (const each of [pi, untrusted]) await each.ask("Hello");
-  expect(["../out.json", "out.json"].map((file) => existsSync(project.path(file)))).toEqual([false, false]);
-  expect(project.read("package.json")).toContain("mine");
 });

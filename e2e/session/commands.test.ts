@@ -1,10 +1,10 @@
 import { existsSync, rmSync } from "node:fs";
 import { expect } from "vitest";
-import { block, history, saying } from "./support/stacks.ts";
-import { test } from "./support/test.ts";
+import { block, history, saying } from "../support/stacks.ts";
+import { test } from "./test.ts";
 
-test("init writes the mirror once, and it is active at once", async ({ project }) => {
-  const pi = project.startPi();
+test("init writes the mirror once, and it is active at once", async ({ project, start }) => {
+  const pi = await start();
 
   expect(await pi.command("/preset list")).toContain("/preset init");
   expect(await pi.command("/preset init")).toContain("It is active");
@@ -13,11 +13,11 @@ test("init writes the mirror once, and it is active at once", async ({ project }
   expect(project.read(written)).toContain("Mine.");
 });
 
-test("list, status, validate and diagnostics answer, and none of it reaches the model", async ({ project }) => {
+test("list, status, validate and diagnostics answer, and none of it reaches the model", async ({ project, start }) => {
   const rules = [{ id: "shout", stage: "history", pattern: "hello", flags: "g", replace: "HELLO" }];
   project.writeStack(saying("default", "Ours {{tiem}}.", { name: "Plain \u001b[31m", regex: { rules } }));
   project.writeStack({ id: "broken", items: [block("main", "Hi", "sytem")] });
-  const pi = project.startPi();
+  const pi = await start();
   await pi.ask("hello hello");
 
   expect(await pi.command("/preset list")).toMatch(
@@ -32,20 +32,20 @@ test("list, status, validate and diagnostics answer, and none of it reaches the 
   expect((await pi.ask("Bye")).messages.map(({ text }) => text)).toEqual(["HELLO HELLO", "ok", "Bye"]);
 });
 
-test("a bare /preset offers a picker", async ({ project }) => {
+test("a bare /preset offers a picker", async ({ project, start }) => {
   for (const id of ["judge", "poet"]) project.writeStack(saying(id, id));
-  const pi = project.startPi();
+  const pi = await start();
   pi.answer = ({ options }) => ({ value: options.find((option: string) => option.includes("poet")) });
 
   expect(await pi.command("/preset")).toBe('Stack "poet" is active.');
   expect((await pi.ask("Hello")).system).toBe("poet");
 });
 
-test("preview shows what is sent next, for a stack that is not active too", async ({ project }) => {
+test("preview shows what is sent next, for a stack that is not active too", async ({ project, start }) => {
   project.write("AGENTS.md", "Indent with tabs.");
   const items = [block("main", "Ours."), history(), block("after", "Be brief.", "user")];
   project.writeStack({ id: "brief", mode: "append", tools: { allow: ["ls"] }, items });
-  const pi = project.startPi();
+  const pi = await start();
   const preview = await pi.command("/preset preview brief");
   await pi.command("/preset use brief");
   const { system } = await pi.ask("Hello");
@@ -55,24 +55,10 @@ test("preview shows what is sent next, for a stack that is not active too", asyn
   expect(await pi.command("/preset preview")).toMatch(/--- user ---\nHello\n\n--- assistant ---\nok\n.*Be brief/s);
 });
 
-test("commands answer in print mode, with an exit code", async ({ project }) => {
-  project.writeStack(saying("poet", "Rhyme."));
-  project.write(".pi/forge/prompt-stacks/broken.json", "{");
-
-  expect(await project.printPi("/preset preview poet")).toMatchObject({
-    code: 0,
-    stdout: expect.stringContaining("Rhyme."),
-  });
-  expect((await project.printPi("/preset list")).stdout).toContain("poet");
-  expect((await project.printPi("/preset validate")).code).toBe(1);
-  expect(await project.printPi("/preset use nobody")).toMatchObject({ code: 1, stdout: "" });
-  expect(project.provider.requests).toEqual([]);
-});
-
-test("migrate-stacks copies legacy files, and overwrites or deletes only when told to", async ({ project }) => {
+test("migrate-stacks copies legacy files, and overwrites or deletes only when told to", async ({ project, start }) => {
   const legacy = ["old", "both"].map((id) => project.write(`.pi/prompt-stacks/${id}.json`, saying(id, "Legacy.")));
   project.writeStack(saying("both", "Current."));
-  const pi = project.startPi();
+  const pi = await start();
 
   expect(await pi.command("/preset migrate-stacks --dry-run")).toContain("old.json");
   expect(existsSync(project.path(".pi/forge/prompt-stacks/old.json"))).toBe(false);
@@ -83,11 +69,14 @@ test("migrate-stacks copies legacy files, and overwrites or deletes only when to
   expect(project.readStack("both")).toContain("Legacy.");
 });
 
-test("ui gives every Pi the same address, a new token on restart, and closes the port on stop", async ({ project }) => {
-  const [pi, other] = [project.startPi(), project.startPi()];
+test("ui gives every Pi the same address, a new token on restart, and closes the port on stop", async ({
+  project,
+  start,
+}) => {
+  const [pi, other] = [await start(), await start()];
   const address = async (command: string, asker = pi) => new URL(/http:\S+/.exec(await asker.command(command))![0]);
   const first = await address("/preset ui");
-  await pi.call("new_session");
+  await pi.runtime.newSession();
 
   expect((await address("/preset ui")).href).toBe(first.href);
   expect((await address("/preset ui", other)).href).toBe(first.href);
@@ -101,9 +90,12 @@ test("ui gives every Pi the same address, a new token on restart, and closes the
   expect(await pi.command("/preset ui")).toContain(`Port ${port} is not free`);
 });
 
-test("commands say what is wrong with the active stack: its errors, or that its file is gone", async ({ project }) => {
+test("commands say what is wrong with the active stack: its errors, or that its file is gone", async ({
+  project,
+  start,
+}) => {
   const file = project.writeStack({ ...saying("draft", "{{ extensions.branch }}"), schemaVersion: 2 });
-  const pi = project.startPi();
+  const pi = await start();
 
   expect(await pi.command("/preset use draft")).toContain("It has 1 error: see /preset validate.");
   rmSync(file);

@@ -2,15 +2,19 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { type Project, ROOT } from "./support/project.ts";
-import { saying } from "./support/stacks.ts";
-import { test } from "./support/test.ts";
+import { type Project, ROOT } from "../support/project.ts";
+import type { Session } from "../support/session.ts";
+import { saying } from "../support/stacks.ts";
+import { test } from "./test.ts";
 
 const STACKS = ".pi/forge/prompt-stacks";
 
-test("with .pi deleted the last good version stays, and a new .pi is followed and watched", async ({ project }) => {
+test("with .pi deleted the last good version stays, and a new .pi is followed and watched", async ({
+  project,
+  start,
+}) => {
   project.writeStack(saying("default", "Before.", { tools: { allow: ["read"] } }));
-  const pi = project.startPi();
+  const pi = await start();
   await pi.ask("Hello");
 
   rmSync(project.path(".pi"), { recursive: true });
@@ -21,7 +25,7 @@ test("with .pi deleted the last good version stays, and a new .pi is followed an
   expect((await pi.ask("Back")).system).toBe("After.");
 });
 
-test("a git checkout that swaps every stack applies at the next turn", async ({ project }) => {
+test("a git checkout that swaps every stack applies at the next turn", async ({ project, start }) => {
   const identity = ["-c", "user.name=test", "-c", "user.email=test@localhost"];
   const git = (...args: string[]) =>
     execFileSync("git", [...identity, ...args], { cwd: project.dir, env: project.env });
@@ -34,7 +38,7 @@ test("a git checkout that swaps every stack applies at the next turn", async ({ 
     git("add", ".");
     git("commit", "-q", "-m", branch);
   }
-  const pi = project.startPi();
+  const pi = await start();
 
   for (const branch of ["south", "north", "south"]) {
     git("switch", "-q", branch);
@@ -43,9 +47,9 @@ test("a git checkout that swaps every stack applies at the next turn", async ({ 
   }
 });
 
-test("editors' rename-style saves are followed, and their side files are no stacks", async ({ project }) => {
+test("editors' rename-style saves are followed, and their side files are no stacks", async ({ project, start }) => {
   const file = project.writeStack(saying("default", "Zero."));
-  const pi = project.startPi();
+  const pi = await start();
   await pi.ask("Hello");
 
   renameSync(project.write(`${STACKS}/.default.json.tmp`, saying("default", "One.")), file);
@@ -64,7 +68,7 @@ function startRestricted(project: Project, prefix: string): void {
   execFileSync("sh", ["-c", `${prefix} "$@"`, "sh", ...command], { cwd: project.dir, env: project.env });
 }
 
-async function expectSaveToFailAlone(project: Project, text: string): Promise<void> {
+async function expectSaveToFailAlone(project: Project, start: () => Promise<Session>, text: string): Promise<void> {
   const forge = await project.connect();
   const { revision, text: before } = await forge.stacks.get.query({ id: "default" });
   const save = forge.stacks.save.mutate({ id: "default", revision, stack: saying("default", text) });
@@ -72,21 +76,21 @@ async function expectSaveToFailAlone(project: Project, text: string): Promise<vo
   await expect(save).rejects.toThrow(/default\.json could not be written, and is unchanged/);
   expect(project.readStack("default")).toBe(before);
   await expect.poll(() => readdirSync(project.path(STACKS))).toEqual(["default.json"]);
-  expect((await project.startPi().ask("Hello")).system).toBe("Kept.");
+  expect((await (await start()).ask("Hello")).system).toBe("Kept.");
 }
 
-test("in a read-only folder a save fails clearly, and the stack still runs", async ({ project }) => {
+test("in a read-only folder a save fails clearly, and the stack still runs", async ({ project, start }) => {
   project.writeStack(saying("default", "Kept."));
   chmodSync(project.path(STACKS), 0o555);
   // Modes bind root only once it gives up overriding them.
   startRestricted(project, process.getuid?.() === 0 ? "setpriv --bounding-set=-dac_override" : "");
 
-  await expectSaveToFailAlone(project, "Lost?").finally(() => chmodSync(project.path(STACKS), 0o755));
+  await expectSaveToFailAlone(project, start, "Lost?").finally(() => chmodSync(project.path(STACKS), 0o755));
 });
 
-test("a write that fails halfway leaves the file as it was", async ({ project }) => {
+test("a write that fails halfway leaves the file as it was", async ({ project, start }) => {
   project.writeStack(saying("default", "Kept."));
   startRestricted(project, "ulimit -f 200;");
 
-  await expectSaveToFailAlone(project, "long ".repeat(100_000));
+  await expectSaveToFailAlone(project, start, "long ".repeat(100_000));
 });

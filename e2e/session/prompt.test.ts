@@ -1,16 +1,18 @@
 import { linkSync, mkdirSync } from "node:fs";
+import type { ExtensionFactory } from "@earendil-works/pi-coding-agent";
 import { describe, expect } from "vitest";
-import type { Project } from "./support/project.ts";
-import { block, example, history, saying } from "./support/stacks.ts";
-import { test } from "./support/test.ts";
+import type { Project } from "../support/project.ts";
+import { API_NAMES } from "../support/provider.ts";
+import { block, example, history, saying } from "../support/stacks.ts";
+import { test } from "./test.ts";
 
-test("replaces, appends to and prepends to Pi's prompt, and leaves it alone when off", async ({ project }) => {
+test("replaces, appends to and prepends to Pi's prompt, and leaves it alone when off", async ({ project, start }) => {
   for (const mode of ["replace", "append", "prepend"]) project.writeStack(saying(mode, "Speak in riddles.", { mode }));
   project.writeStack({ id: "empty", items: [block("nothing", "  ")] });
-  const stock = await project.startPi({ stock: true }).ask("Hello");
-  const pi = project.startPi();
+  const stock = await (await start({ stock: true })).ask("Hello");
+  const pi = await start();
   const under = async (id: string) => {
-    await pi.call("new_session");
+    await pi.runtime.newSession();
     await pi.command(`/preset use ${id}`);
     return pi.ask("Hello");
   };
@@ -24,7 +26,7 @@ test("replaces, appends to and prepends to Pi's prompt, and leaves it alone when
   expect(pi.status).toBeUndefined();
 });
 
-test("lays messages out around the history, and stores none of them", async ({ project }) => {
+test("lays messages out around the history, and stores none of them", async ({ project, start }) => {
   project.writeStack({
     id: "default",
     items: [
@@ -35,7 +37,7 @@ test("lays messages out around the history, and stores none of them", async ({ p
       block("task", "Now: {{lastUserMessage}}", "user"),
     ],
   });
-  const pi = project.startPi();
+  const pi = await start();
   await pi.ask("one");
   const request = await pi.ask("two");
 
@@ -47,7 +49,7 @@ test("lays messages out around the history, and stores none of them", async ({ p
     "assistant: ok",
     "user: Now: two",
   ]);
-  expect(JSON.stringify(await pi.call("get_messages"))).not.toContain("Earlier talk");
+  expect(JSON.stringify(pi.session.messages)).not.toContain("Earlier talk");
 });
 
 function furnish(project: Project): string[] {
@@ -56,20 +58,21 @@ function furnish(project: Project): string[] {
     "~/.pi/agent/skills/tides/SKILL.md",
     "---\nname: tides\ndescription: Reads tide <tables>\n---\nLook up.",
   );
-  return ["--append-system-prompt", "Sign off with a wave."];
+  return ["Sign off with a wave."];
 }
 
-describe.each(["openai", "anthropic"] as const)("the mirror on the %s API", (api) => {
-  test("sends stock Pi's bytes, and with one more block differs by that block alone", async ({ project }) => {
-    const args = furnish(project);
+describe.each(API_NAMES)("the mirror on the %s API", (api) => {
+  test("sends stock Pi's bytes, and with one more block differs by that block alone", async ({ project, start }) => {
+    const appendSystemPrompt = furnish(project);
     const converse = async (stock: boolean) => {
-      const pi = project.startPi({ api, args, stock });
+      const pi = await start({ api, appendSystemPrompt, stock });
       project.provider.requests.length = 0;
       project.provider.willReply({ call: { name: "read", args: { path: "AGENTS.md" } } });
       const requests = [...(await pi.turn("Hello")), ...(await pi.turn("Again"))];
       expect(pi.status).toBe(stock ? undefined : "stack: default");
       await pi.quit();
-      return requests.map(({ raw }) => raw);
+      // The Responses API is told which session a request belongs to.
+      return requests.map(({ raw }) => raw.replace(pi.session.sessionId, "SESSION"));
     };
     const stock = await converse(true);
     expect(stock).toHaveLength(3);
@@ -86,35 +89,33 @@ describe.each(["openai", "anthropic"] as const)("the mirror on the %s API", (api
   });
 });
 
-test("deleting an item of the mirror removes that section", async ({ project }) => {
+test("deleting an item of the mirror removes that section", async ({ project, start }) => {
   const mirror = example("default");
   project.writeStack({ ...mirror, items: mirror.items.filter((item: any) => item.options?.name !== "docs") });
-  const { system } = await project.startPi().ask("Hello");
+  const { system } = await (await start()).ask("Hello");
 
   expect(system).toContain("<rules>");
   expect(system).not.toContain("<docs>");
 });
 
-test("keeps what other extensions add to the prompt, as a section or by force", async ({ project }) => {
-  const neighbour = project.write(
-    "~/neighbour.js",
-    `export default (pi) => pi.on("before_agent_start", (event) => {
-      if (event.prompt === "force") return { systemPrompt: event.systemPrompt + "\\n\\nForced words." };
+test("keeps what other extensions add to the prompt, as a section or by force", async ({ project, start }) => {
+  const neighbour: ExtensionFactory = (pi) =>
+    pi.on("before_agent_start", (event) => {
+      if (event.prompt === "force") return { systemPrompt: `${event.systemPrompt}\n\nForced words.` };
       event.systemPromptOptions.sections.weather = "It rains.";
-    });`,
-  );
+    });
   project.writeStack(saying("default", "Ours."));
-  const pi = project.startPi({ args: ["-e", neighbour] });
+  const pi = await start({ after: [neighbour] });
 
   expect((await pi.ask("Hello")).system).toBe("Ours.\n\n<weather>\nIt rains.\n</weather>");
-  await pi.call("new_session");
+  await pi.runtime.newSession();
   project.provider.willReply({ call: { name: "bash", args: { command: "true" } } });
   expect((await pi.turn("force")).map(({ system }) => system)).toEqual(Array(2).fill("Ours.\n\nForced words."));
 });
 
-test("a file edited on disk applies at the next turn", async ({ project }) => {
+test("a file edited on disk applies at the next turn", async ({ project, start }) => {
   project.writeStack(saying("default", "First."));
-  const pi = project.startPi();
+  const pi = await start();
   project.provider.willReply({
     call: { name: "bash", args: { command: "true" } },
     meanwhile: () => project.writeStack(saying("default", "Second.")),
@@ -124,12 +125,12 @@ test("a file edited on disk applies at the next turn", async ({ project }) => {
   expect((await pi.ask("Again")).system).toBe("Second.");
 });
 
-test("a policy that no watcher has reported binds the very next request", async ({ project }) => {
+test("a policy that no watcher has reported binds the very next request", async ({ project, start }) => {
   // A write through a second hard link raises no event in the watched folder.
   const file = project.write("~/elsewhere.json", saying("default", "Open."));
   mkdirSync(project.path(".pi/forge/prompt-stacks"), { recursive: true });
   linkSync(file, project.path(".pi/forge/prompt-stacks/default.json"));
-  const pi = project.startPi();
+  const pi = await start();
   const { tools } = await pi.ask("Hello");
 
   project.write(file, saying("default", "Narrow.", { tools: { allow: ["read"] } }));
@@ -138,9 +139,12 @@ test("a policy that no watcher has reported binds the very next request", async 
   expect((await pi.ask("Once more")).tools.toSorted()).toEqual(tools.toSorted());
 });
 
-test("a half-written file keeps its last good version and tool policy, and names the line", async ({ project }) => {
+test("a half-written file keeps its last good version and tool policy, and names the line", async ({
+  project,
+  start,
+}) => {
   const file = project.writeStack(saying("default", "Whole.", { tools: { allow: ["read"] } }));
-  const pi = project.startPi();
+  const pi = await start();
   await pi.ask("Hello");
   project.write(file, '{\n  "id": "default",\n  "items": [{ "kind": "blo');
 
@@ -150,9 +154,12 @@ test("a half-written file keeps its last good version and tool policy, and names
   expect(await pi.command("/preset preview")).toContain("Whole.");
 });
 
-test("a selected stack with no good version stops the request, until it is switched off", async ({ project }) => {
+test("a selected stack with no good version stops the request, until it is switched off", async ({
+  project,
+  start,
+}) => {
   project.write(".pi/forge/prompt-stacks/default.json", { id: "default", items: [block("main", "Hi", "sytem")] });
-  const pi = project.startPi();
+  const pi = await start();
 
   expect(await pi.turn("Hello")).toEqual([]);
   expect(pi.notices).toMatch(/Nothing was sent.*default\.json:\d+:\d+ items\[0\]\.role: "sytem".*\/preset use none/s);
