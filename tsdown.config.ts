@@ -37,8 +37,9 @@ export default defineConfig([
   // if one is installed nearby; a .ts file gets the running Pi's own modules.
   bundle("pi-forge.ts", "pi-client/index.ts", "./extension.ts"),
   bundle("extension.js", "pi-client/extension.ts"),
-  bundle("daemon.js", "daemon/main.ts"),
-  bundle("worker.js", "daemon/worker/main.ts"),
+  bundle("daemon.js", "daemon/main.ts", "./secretlint.ts"),
+  bundle("worker.js", "daemon/worker/main.ts", "./secretlint.ts"),
+  bundle("secretlint.js", "daemon/secrets/secretlint.ts"),
   bundle("client.js", "daemon/client/public.ts"),
   { ...bundle("bin.js", "daemon/cli/bin.ts", "./cli.ts"), target: "node14" },
   bundle("cli.js", "daemon/cli/cli.ts"),
