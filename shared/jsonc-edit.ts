@@ -1,23 +1,85 @@
 import { createScanner, getNodeValue, type Node, parseTree, type ParseError } from "jsonc-parser";
-import { isRecord, ownValue } from "./json.ts";
+import { isRecord, ownValue, sameJson } from "./json.ts";
 
-/** A member of an object or array, with the comments and spacing that belong to it. */
+// A spread copies symbols and JSON leaves them out, so these follow a value through its edits and reach no file.
+const FORMER_INDEX = Symbol("an object's index in its list, in the text");
+const FORMER_KEYS = Symbol("an object's renamed keys, as the text has them");
+
+interface Traced {
+  [FORMER_INDEX]?: number;
+  [FORMER_KEYS]?: Map<string, string>;
+}
+
+/** A member of an object or a list, with the comments and spacing around it. */
 interface Member {
   node: Node;
+  index: number;
   before: string;
+  /** The rest of the line on which it ends, without the comma. */
   after: string;
 }
 
-/**
- * Rewrites `text` so that it holds `value`, keeping comments, key order and the layout of all that is unchanged.
- * Array elements with an `id` take their comments along when they move.
- */
-export function rewriteJsonc(text: string, value: unknown): string {
+/** A member as it is to be written. A new one has no `member`. */
+interface Part {
+  member?: Member;
+  body: string;
+}
+
+interface Container {
+  /** What follows the opening bracket on its line. */
+  opening: string;
+  members: Member[];
+  hasTrailingComma: boolean;
+  closing: string;
+}
+
+function treeOf(text: string): Node | undefined {
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, { allowTrailingComma: true });
-  if (!root || errors.length) return formatJson(value);
-  const rewritten = new Rewriter(text).write(root, JSON.parse(JSON.stringify(value)));
-  return text.slice(0, root.offset) + rewritten + text.slice(root.offset + root.length);
+  return errors.length ? undefined : root;
+}
+
+/** The value of a text, or undefined if it does not parse. `rewriteJsonc` knows its objects again after any edit. */
+export function parseJsonc(text: string): unknown {
+  const trace = (value: unknown, index: number | string): void => {
+    if (isRecord(value) && typeof index === "number") (value as Traced)[FORMER_INDEX] = index;
+    if (Array.isArray(value)) value.forEach(trace);
+    else if (isRecord(value)) for (const key in value) trace(value[key], key);
+  };
+  const root = treeOf(text);
+  const value: unknown = root && getNodeValue(root);
+  trace(value, "");
+  return value;
+}
+
+/** Where an object from `parseJsonc` stood in its list. */
+export function formerIndex(element: unknown): number | undefined {
+  return isRecord(element) ? (element as Traced)[FORMER_INDEX] : undefined;
+}
+
+/** A copy in which one key has another name, and keeps its place and its comments. */
+export function withKeyRenamed<Owner extends object>(owner: Owner, key: string, name: string): Owner {
+  const former = new Map((owner as Traced)[FORMER_KEYS]);
+  const original = former.get(key) ?? key;
+  former.delete(key);
+  const entries = Object.entries(owner).map(([it, value]): [string, unknown] => [it === key ? name : it, value]);
+  return { ...(Object.fromEntries(entries) as Owner), [FORMER_KEYS]: former.set(name, original) };
+}
+
+/**
+ * Rewrites `text` so that it holds `value`, and leaves every byte alone that need not change. Elements take their
+ * comments along when they move. A member that is removed leaves the comment lines above it behind.
+ */
+export function rewriteJsonc(text: string, value: unknown): string {
+  const root = treeOf(text);
+  if (!root) return formatJson(value);
+  return text.slice(0, root.offset) + new Rewriter(text).write(root, value) + text.slice(endOf(root));
+}
+
+/** A stack's text under another id. A text that does not parse stays as it is. */
+export function withId(text: string, id: string): string {
+  const value = parseJsonc(text);
+  return isRecord(value) ? rewriteJsonc(text, { ...value, id }) : text;
 }
 
 export function formatJson(value: unknown): string {
@@ -34,111 +96,140 @@ class Rewriter {
   }
 
   write(node: Node, value: unknown, indent = ""): string {
-    if (JSON.stringify(getNodeValue(node)) === JSON.stringify(value)) return this.source(node);
-    if (node.children?.length && node.type === "object" && isRecord(value)) return this.object(node, value, indent);
-    if (node.children?.length && node.type === "array" && Array.isArray(value)) return this.array(node, value, indent);
-    const { closing } = node.children ? this.split(node) : { closing: "" };
-    const fresh = this.fresh(value, indent);
-    // An empty container may hold a comment.
-    return closing.trim() && /^[[{]/.test(fresh) ? fresh.charAt(0) + closing + fresh.slice(1) : fresh;
+    if (sameJson(getNodeValue(node), value)) return this.source(node);
+    if (node.type !== (Array.isArray(value) ? "array" : isRecord(value) && "object")) return this.fresh(value, indent);
+    const container = this.split(node);
+    const { opening, members, closing } = container;
+    if (!members.length && !(opening + closing).trim()) return this.fresh(value, indent);
+
+    const last = members.at(-1)?.before ?? `\n${indent}${this.indentUnit}`;
+    const ownIndent = /\n([ \t]*)[^\n]*$/.exec(last)?.[1];
+    const lead = ownIndent === undefined ? " " : this.newline + ownIndent;
+    return Array.isArray(value)
+      ? `[${this.join(container, this.elements(members, value, ownIndent ?? indent), lead)}]`
+      : `{${this.join(container, this.properties(members, value as object, ownIndent ?? indent), lead)}}`;
   }
 
-  private object(node: Node, value: Record<string, unknown>, indent: string): string {
-    const { members, closing } = this.split(node);
-    const lead = this.lead(members);
-    const inner = this.indentOf(lead, indent);
-    const known = new Set<string>();
-    const parts = members.flatMap((member) => {
+  private properties(members: Member[], value: object, indent: string): Part[] {
+    const keyOf = ({ node }: Member): string => node.children?.[0]?.value as string;
+    // Of a key that appears twice, the last counts.
+    const counting = new Map(members.map((member) => [keyOf(member), member]));
+    const keys = Object.keys(value).filter((key) => ownValue(value, key) !== undefined);
+    const renamed = [...((value as Traced)[FORMER_KEYS] ?? [])].filter(([key]) => keys.includes(key));
+    const kept = keys.filter((key) => !renamed.some(([name, was]) => name === key && counting.has(was)));
+    const names = new Map([...kept.map((key) => [key, key] as const), ...renamed.map(([a, b]) => [b, a] as const)]);
+
+    const unwritten = new Set(keys);
+    const parts = members.flatMap((member): Part[] => {
       const [keyNode, valueNode] = member.node.children as [Node, Node];
-      const key = keyNode.value as string;
-      known.add(key);
-      if (!Object.hasOwn(value, key)) return [];
-      const label = this.text.slice(keyNode.offset, valueNode.offset);
-      return [{ ...member, body: label + this.write(valueNode, value[key], inner) }];
+      const name = names.get(keyOf(member));
+      if (name === undefined) return [];
+      if (counting.get(keyOf(member)) !== member)
+        return name === keyOf(member) ? [{ member, body: this.source(member.node) }] : [];
+      unwritten.delete(name);
+      const label = name === keyOf(member) ? this.source(keyNode) : JSON.stringify(name);
+      const colon = this.text.slice(endOf(keyNode), valueNode.offset);
+      return [{ member, body: label + colon + this.write(valueNode, ownValue(value, name), indent) }];
     });
-    const added = Object.keys(value)
-      .filter((key) => !known.has(key))
-      .map((key) => ({ before: lead, after: "", body: `${JSON.stringify(key)}: ${this.fresh(value[key], inner)}` }));
-    return `{${this.join([...parts, ...added], closing)}}`;
+    for (const key of unwritten)
+      parts.push({ body: `${JSON.stringify(key)}: ${this.fresh(ownValue(value, key), indent)}` });
+    return parts;
   }
 
-  private array(node: Node, value: unknown[], indent: string): string {
-    const { members, closing } = this.split(node);
-    const lead = this.lead(members);
-    const inner = this.indentOf(lead, indent);
+  private elements(members: Member[], value: unknown[], indent: string): Part[] {
+    const free = new Set(members);
+    const take = (member?: Member): Member | undefined => (member && free.delete(member) ? member : undefined);
+    const traced = value.map((element) => take(members[formerIndex(element) ?? -1]));
     const identity = (element: unknown): string => JSON.stringify(ownValue(element, "id") ?? element);
-    const unused = Map.groupBy(members, (member) => identity(getNodeValue(member.node)));
-    const matches = value.map((element) => unused.get(identity(element))?.shift());
-    const taken = new Set(matches);
-    const parts = value.map((element, index) => {
-      // An element that was renamed or edited in place is still the one at its position.
-      const member = matches[index] ?? (taken.has(members[index]) ? undefined : members[index]);
-      if (!member) return { before: lead, after: "", body: this.fresh(element, inner) };
-      return { ...member, body: this.write(member.node, element, inner) };
+    const alike = Map.groupBy(free, (member) => identity(getNodeValue(member.node)));
+    const matched = value.map((element, index) => traced[index] ?? take(alike.get(identity(element))?.shift()));
+    return value.map((element, index) => {
+      // With nothing to trace it by, an element that was edited in place is still the one at its position.
+      const member = matched[index] ?? (traced.some(Boolean) ? undefined : take(members[index]));
+      return { member, body: member ? this.write(member.node, element, indent) : this.fresh(element, indent) };
     });
-    return `[${this.join(parts, closing)}]`;
   }
 
-  private join(parts: { before: string; body: string; after: string }[], closing: string): string {
-    const joined = parts.map(({ before, body, after }, index) => {
-      const next = parts[index + 1];
-      // A line comment must not swallow what now follows it.
-      const lineBreak = after.includes("//") && !/^\r?\n/.test(next?.before ?? closing) ? this.newline : "";
-      return (before || (index ? " " : "")) + body + (next ? "," : "") + after + lineBreak;
-    });
-    return joined.join("") + closing;
+  private join({ opening, members, hasTrailingComma, closing }: Container, parts: Part[], lead: string): string {
+    const staying = new Set(parts.map(({ member }) => member));
+    const leftAbove = new Map<Member | undefined, string>();
+    let left = "";
+    for (const member of members) {
+      if (staying.has(member)) leftAbove.set(member, left);
+      if (staying.has(member)) left = "";
+      else if (/^\r?\n/.test(member.before)) left += member.before.trimEnd();
+    }
+
+    /** What stands between two parts, or between one and a bracket. */
+    const gap = (previous?: Part, next?: Part): string => {
+      const from = previous ? previous.member?.index : -1;
+      const to = next ? next.member?.index : members.length;
+      const [start, end] = [members[from ?? -1]?.node, members[to ?? -1]?.node];
+      const parent = (start ?? end)?.parent;
+      if (parent && from !== undefined && from + 1 === to)
+        return this.text.slice(start ? endOf(start) : parent.offset + 1, end?.offset ?? endOf(parent) - 1);
+
+      const comma = previous && (next || hasTrailingComma) ? "," : "";
+      const after = previous ? (previous.member?.after ?? "") : opening;
+      if (!next) return comma + this.joined(after, left, closing);
+      const before = next.member?.before ?? lead;
+      const padding = previous ? before || " " : (/^ */.exec(members[0]?.before ?? "")?.[0] ?? "");
+      return comma + this.joined(after, leftAbove.get(next.member) ?? "", /^ *$/.test(before) ? padding : before);
+    };
+    const inside = parts.map((part, index) => gap(parts[index - 1], part) + part.body).join("") + gap(parts.at(-1));
+    return inside.trim() ? inside : "";
+  }
+
+  /** A line comment must not swallow what now follows it. */
+  private joined(...gaps: string[]): string {
+    const isOpen = (text: string): boolean => tokensOf(text).at(-1)?.startsWith("//") === true;
+    const filled = gaps.filter((gap, index) => gap || index === gaps.length - 1);
+    return filled.reduce((text, gap) => text + (isOpen(text) && !/^\r?\n/.test(gap) ? this.newline : "") + gap);
   }
 
   /** A comment on the line where a member ends belongs to it; any other belongs to the next member. */
-  private split(node: Node): { members: Member[]; closing: string } {
-    const members: Member[] = [];
-    let position = node.offset + 1;
-    const takeGap = (end: number): string => {
-      const { sameLine, rest } = splitGap(this.text.slice(position, end));
-      const previous = members.at(-1);
-      if (!previous) return sameLine + rest;
-      previous.after = sameLine;
-      return rest;
+  private split(node: Node): Container {
+    const children = node.children ?? [];
+    const starts = [node.offset + 1, ...children.map(endOf)];
+    const gaps = starts.map((start, index) => {
+      const tokens = tokensOf(this.text.slice(start, children[index]?.offset ?? endOf(node) - 1));
+      const spacing = tokens.filter((token) => token !== ",");
+      const lineBreak = spacing.findIndex((token) => /^[\r\n]/.test(token));
+      const sameLine = spacing.splice(0, Math.max(lineBreak, 0)).join("");
+      return { sameLine, rest: spacing.join(""), hasComma: tokens.includes(",") };
+    });
+    return {
+      opening: gaps[0]?.sameLine ?? "",
+      members: children.map((child, index) => ({
+        node: child,
+        index,
+        before: gaps[index]?.rest ?? "",
+        after: gaps[index + 1]?.sameLine ?? "",
+      })),
+      hasTrailingComma: gaps.at(-1)?.hasComma ?? false,
+      closing: gaps.at(-1)?.rest ?? "",
     };
-    for (const child of node.children ?? []) {
-      members.push({ node: child, before: takeGap(child.offset), after: "" });
-      position = child.offset + child.length;
-    }
-    return { members, closing: takeGap(node.offset + node.length - 1) };
-  }
-
-  /** The spacing that a new member starts with. */
-  private lead(members: Member[]): string {
-    const before = members.at(-1)?.before ?? "";
-    const indent = /\n([ \t]*)[^\n]*$/.exec(before)?.[1];
-    return indent === undefined ? " " : this.newline + indent;
-  }
-
-  private indentOf(lead: string, outer: string): string {
-    return lead.includes("\n") ? lead.slice(this.newline.length) : outer;
   }
 
   private fresh(value: unknown, indent: string): string {
-    return JSON.stringify(value, null, this.indentUnit).replaceAll("\n", this.newline + indent);
+    return JSON.stringify(value ?? null, null, this.indentUnit).replaceAll("\n", this.newline + indent);
   }
 
   private source(node: Node): string {
-    return this.text.slice(node.offset, node.offset + node.length);
+    return this.text.slice(node.offset, endOf(node));
   }
 }
 
-/** Splits the text between two members at its first line break, and drops the comma. */
-function splitGap(gap: string): { sameLine: string; rest: string } {
+function endOf({ offset, length }: Node): number {
+  return offset + length;
+}
+
+function tokensOf(gap: string): string[] {
   const scanner = createScanner(gap);
   const tokens: string[] = [];
   while (scanner.getPosition() < gap.length) {
     scanner.scan();
-    const token = gap.slice(scanner.getTokenOffset(), scanner.getPosition());
-    if (token !== ",") tokens.push(token);
+    tokens.push(gap.slice(scanner.getTokenOffset(), scanner.getPosition()));
   }
-  const lineEnd = Math.max(
-    tokens.findIndex((token) => /^[\r\n]/.test(token)),
-    0,
-  );
-  return { sameLine: tokens.slice(0, lineEnd).join(""), rest: tokens.slice(lineEnd).join("") };
+  return tokens;
 }
