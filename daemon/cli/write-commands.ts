@@ -9,6 +9,26 @@ async function init(project: Project, example: string | undefined, { id }: { id?
   return { data: stack, text: `Wrote ${stack.file}` };
 }
 
+async function fork(project: Project, id: string, newId: string): Promise<Outcome> {
+  const stack = await (await project.connect()).api.stacks.fork.mutate({ id, newId });
+  return { data: stack, text: `Wrote ${stack.file}` };
+}
+
+async function rename(project: Project, id: string, newId: string): Promise<Outcome> {
+  const stack = await (await project.connect()).api.stacks.rename.mutate({ id, newId });
+  return { data: stack, text: `${id} is now ${stack.id}, in ${stack.file}` };
+}
+
+async function remove(project: Project, id: string): Promise<Outcome> {
+  const stack = await (await project.connect()).api.stacks.delete.mutate({ id });
+  return { data: stack, text: `Deleted ${stack.file}\npi-forge restore ${stack.scope}:${stack.id} brings it back.` };
+}
+
+async function restore(project: Project, id: string, revision?: string): Promise<Outcome> {
+  const stack = await (await project.connect()).api.stacks.restore.mutate({ id, revision });
+  return { data: stack, text: `Restored ${stack.file}` };
+}
+
 async function importFile(project: Project, path: string, options: ImportOptions, command: Command): Promise<Outcome> {
   let input;
   try {
@@ -51,6 +71,19 @@ export function addWriteCommands(program: Command): void {
     .description("write the mirror of Pi's prompt as default.json, or another example; never overwrites")
     .option("--id <id>", "the new stack's id; global:ID writes it for all projects")
     .action(action(init));
+  program
+    .command("fork <id> <new-id>")
+    .description("copy a stack; global:ID copies it for all projects")
+    .action(action(fork));
+  program
+    .command("rename <id> <new-id>")
+    .description("give a stack another id; its file, its versions and running Pis follow")
+    .action(action(rename));
+  program.command("delete <id>").description("delete a stack's file, and keep its versions").action(action(remove));
+  program
+    .command("restore <id> [version]")
+    .description("bring a deleted stack back, or go back to an earlier version")
+    .action(action(restore));
   program
     .command("import <path>")
     .description("import a SillyTavern preset, card or regex file, or a stack")

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { ForgeError } from "../../shared/errors.ts";
+import { withId } from "../../shared/jsonc-edit.ts";
 import { parseSelector } from "../../shared/selector.ts";
 import { quote } from "../../shared/text.ts";
 import { scopesFor } from "../store/activation.ts";
@@ -19,10 +20,14 @@ function historyOf({ library, revisions, caller }: Context, id: string): string 
   return known;
 }
 
-function textOf(ctx: Context, id: string, revision: string): string {
-  const text = ctx.revisions.read(historyOf(ctx, id), revision)?.document?.text;
-  if (text === undefined) throw new ForgeError("NOT_FOUND", `${quote(id)} has no readable version ${quote(revision)}.`);
-  return text;
+/** A version from before a rename comes under the stack's present id. The start of a revision is enough. */
+function textOf({ revisions }: Context, scoped: string, revision: string): string {
+  const [only, ...others] = revisions.list(scoped).filter((known) => known.revision.startsWith(revision));
+  const version = only && !others.length ? revisions.read(scoped, only.revision) : undefined;
+  if (!version?.document)
+    throw new ForgeError("NOT_FOUND", `${quote(scoped)} has no readable version ${quote(revision)}.`);
+  const { id } = parseSelector(scoped);
+  return version.shape?.id === id ? version.document.text : withId(version.document.text, id);
 }
 
 const oneVersion = z.object({ id: selector, revision: z.string() });
@@ -33,13 +38,26 @@ export const revisionProcedures = {
     .input(z.object({ id: selector }))
     .query(({ ctx, input }) => ctx.revisions.list(historyOf(ctx, input.id))),
 
-  revision: procedure.input(oneVersion).query(({ ctx, input }) => ({ text: textOf(ctx, input.id, input.revision) })),
+  revision: procedure
+    .input(oneVersion)
+    .query(({ ctx, input }) => ({ text: textOf(ctx, historyOf(ctx, input.id), input.revision) })),
 
-  /** Makes an earlier version the current one. What it replaces becomes a version in turn. */
-  restore: trustedProcedure.input(oneVersion).mutation(({ ctx, input }) => {
+  /**
+   * Makes an earlier version the current one, and what it replaces becomes a version in turn. A deleted stack needs no
+   * `revision`: it gets its last one that loads.
+   */
+  restore: trustedProcedure.input(oneVersion.partial({ revision: true })).mutation(({ ctx, input }) => {
     const scoped = historyOf(ctx, input.id);
-    const text = textOf(ctx, scoped, input.revision);
-    return summarize(ctx.writer.save(scoped, text, ctx.library.find(scoped, ctx.caller)?.version.revision));
+    const present = ctx.library.find(scoped, ctx.caller);
+    if (present && !input.revision) {
+      const versions = ctx.revisions.list(scoped).map((it) => `${it.revision}  ${new Date(it.savedAt).toISOString()}`);
+      const message = `${quote(input.id)} is not deleted. Name the version to go back to:`;
+      throw new ForgeError("BAD_REQUEST", [message, ...versions].join("\n"));
+    }
+    const text = textOf(ctx, scoped, input.revision ?? ctx.revisions.lastGood(scoped)?.revision ?? "");
+    return summarize(
+      present ? ctx.writer.save(scoped, text, present.version.revision) : ctx.writer.undelete(scoped, text),
+    );
   }),
 
   /** Stacks that are gone, but can be restored. */

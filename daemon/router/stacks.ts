@@ -1,10 +1,12 @@
 import * as z from "zod";
 import { countLevel } from "../../shared/diagnostics.ts";
 import { ForgeError } from "../../shared/errors.ts";
+import { formatJson } from "../../shared/jsonc-edit.ts";
 import { requestText } from "../../shared/preview-text.ts";
 import type { StackFile } from "../../shared/stack-schema.ts";
 import { unifiedDiff } from "../../shared/text-diff.ts";
 import { readExample, readExamples } from "../store/examples.ts";
+import { firstError } from "../store/stack-version.ts";
 import { summarize, withClash } from "../store/summary.ts";
 import { upgradeText } from "../store/upgrade.ts";
 import { importProcedures } from "./import.ts";
@@ -22,11 +24,16 @@ import {
 } from "./trpc.ts";
 
 const revision = z.string().optional();
+const name = z.string().optional();
 
 export const stacksRouter = router({
   list: procedure.query(async ({ ctx }) => {
     const check = await ctx.workbench.checker(viewerOf(ctx));
-    return ctx.library.list(ctx.caller).map((entry) => summarize(entry, check(entry.version)));
+    const former = ctx.revisions.formerSelectors();
+    return ctx.library.list(ctx.caller).map((entry) => ({
+      ...summarize(entry, check(entry.version)),
+      formerSelectors: former.get(entry.selector) ?? [],
+    }));
   }),
 
   /** `text` is absent if the file is not text, and `stack` if its fields do not have the right types. */
@@ -53,7 +60,10 @@ export const stacksRouter = router({
     return { ok: countLevel(diagnostics, "error") === 0, diagnostics };
   }),
 
-  /** Replaces `revision`, or creates the stack if there is none. A stack that does not load is refused. */
+  /**
+   * Replaces `revision`, or creates the stack if there is none: with `undelete`, in the file that it was deleted from.
+   * A stack that does not load is refused. With `refuseErrors`, so is a text with any error in the named Pi's view.
+   */
   save: trustedProcedure
     .input(
       z.object({
@@ -61,18 +71,35 @@ export const stacksRouter = router({
         revision,
         text: z.string().optional(),
         stack: jsonObject.optional(),
+        undelete: z.boolean().optional(),
+        refuseErrors: z.boolean().optional(),
+        sessionId: sessionId.optional(),
       }),
     )
-    .mutation(({ ctx, input }) => {
+    .mutation(async ({ ctx, input }) => {
       const content = input.text ?? input.stack;
       if (content === undefined) throw new ForgeError("BAD_REQUEST", 'Give the new content as "text" or as "stack".');
+      const text = typeof content === "string" ? content : formatJson(content);
+      if (input.refuseErrors) {
+        const version = versionOf(ctx, { id: input.id, text });
+        version.require();
+        const check = await ctx.workbench.checker(viewerOf(ctx, input.sessionId));
+        const errors = check(version).filter(({ level }) => level === "error");
+        if (errors.length) throw new ForgeError("PRECONDITION_FAILED", firstError(errors), errors);
+      }
+      if (input.undelete) return summarize(ctx.writer.undelete(input.id, text));
       return summarize(ctx.writer.save(input.id, content, input.revision));
     }),
 
+  /** Gives a stack another id. Its file, its versions and the Pis that run it follow. */
+  rename: trustedProcedure
+    .input(z.object({ id: selector, newId: selector, revision }))
+    .mutation(({ ctx, input }) => summarize(ctx.writer.rename(input.id, input.newId, input.revision))),
+
   fork: trustedProcedure
-    .input(z.object({ id: selector, newId: selector }))
+    .input(z.object({ id: selector, newId: selector, name }))
     .mutation(({ ctx, input }) =>
-      summarize(ctx.writer.copy(ctx.library.get(input.id, ctx.caller).version, input.newId)),
+      summarize(ctx.writer.copy(ctx.library.get(input.id, ctx.caller).version, input.newId, input.name)),
     ),
 
   delete: trustedProcedure
@@ -88,9 +115,9 @@ export const stacksRouter = router({
 
   /** Writes an example as a new stack, under `id` or the example's own. */
   init: trustedProcedure
-    .input(z.object({ example: z.string().default("default"), id: selector.optional() }).prefault({}))
+    .input(z.object({ example: z.string().default("default"), id: selector.optional(), name }).prefault({}))
     .mutation(({ ctx, input }) =>
-      summarize(ctx.writer.copy(readExample(ctx.packageRoot, input.example), input.id ?? input.example)),
+      summarize(ctx.writer.copy(readExample(ctx.packageRoot, input.example), input.id ?? input.example, input.name)),
     ),
 
   migrate: trustedProcedure

@@ -1,6 +1,8 @@
-import { mkdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { errorText } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import { log } from "../lifecycle/log.ts";
 import { namesIn, type Paths } from "../lifecycle/paths.ts";
 import { writeAtomically } from "./files.ts";
 import { revisionOf, StackVersion } from "./stack-version.ts";
@@ -16,10 +18,21 @@ interface Label {
   format: 1;
   selector: string;
   file: string;
+  /** The stack's next selector, under which its versions are now kept. */
+  renamedTo?: string;
 }
 
 const LABEL_FILE = "stack.json";
 const REVISION_FILE = /^(\d+)-(\w+)\.json$/;
+
+/** A label that is missing or damaged is written again with the stack's next version. */
+function readLabel(dir: string): Label | undefined {
+  try {
+    return JSON.parse(readFileSync(join(dir, LABEL_FILE), "utf8")) as Label;
+  } catch {
+    return undefined;
+  }
+}
 
 /** Each stack's latest versions, as plain copies outside the project: `revisions/<key>/<time>-<revision>.json`. */
 export class Revisions {
@@ -30,25 +43,50 @@ export class Revisions {
     this.root = join(paths.state, "revisions");
   }
 
-  record(
-    selector: string,
-    version: StackVersion,
-    content: string | Uint8Array | undefined = version.document?.text,
-  ): void {
-    if (content === undefined || this.newest.get(selector) === version.revision) return;
-    const known = this.list(selector);
-    if (known[0]?.revision !== version.revision) {
-      const dir = this.dirOf(selector);
-      mkdirSync(dir, { recursive: true, mode: 0o700 });
-      const label: Label = { format: 1, selector, file: version.file };
-      writeAtomically(join(dir, LABEL_FILE), JSON.stringify(label));
-      const savedAt = Math.max(Date.now(), (known[0]?.savedAt ?? 0) + 1);
-      writeAtomically(this.fileOf(selector, { revision: version.revision, savedAt }), content);
-      const repeated = known.filter(({ revision }) => revision === version.revision);
-      const tooOld = known.filter((old) => !repeated.includes(old)).slice(LIMITS.revisionsPerStack - 1);
-      for (const old of [...repeated, ...tooOld]) rmSync(this.fileOf(selector, old), { force: true });
+  /** Keeps a version if it can. No save and no turn fails for want of a copy. */
+  record(selector: string, version: StackVersion, content?: string | Uint8Array): void {
+    try {
+      this.keep(selector, version, content);
+    } catch (error) {
+      log(`A version of ${version.file} was not kept: ${errorText(error)}`);
     }
-    this.newest.set(selector, version.revision);
+  }
+
+  keep(
+    selector: string,
+    { revision, file, document }: StackVersion,
+    content: string | Uint8Array | undefined = document?.text,
+  ): void {
+    if (content === undefined || this.newest.get(selector) === `${revision} ${file}`) return;
+    const label = this.labelOf(selector);
+    if (label?.file !== file || label.renamedTo) this.writeLabel({ format: 1, selector, file });
+    const known = this.list(selector);
+    if (known[0]?.revision !== revision) {
+      const savedAt = Math.max(Date.now(), (known[0]?.savedAt ?? 0) + 1);
+      writeAtomically(this.pathOf(selector, { revision, savedAt }), content);
+      const repeated = known.filter((old) => old.revision === revision);
+      const tooOld = known.filter((old) => !repeated.includes(old)).slice(LIMITS.revisionsPerStack - 1);
+      for (const old of [...repeated, ...tooOld]) rmSync(this.pathOf(selector, old), { force: true });
+    }
+    this.newest.set(selector, `${revision} ${file}`);
+  }
+
+  /** Moves a stack's versions to its new selector, and leaves word of where they went. */
+  rename(from: string, to: string, file: string): void {
+    this.writeLabel({ format: 1, selector: to, file });
+    this.writeLabel({ format: 1, selector: from, file, renamedTo: to });
+    for (const selector of [from, to]) this.newest.delete(selector);
+    const known = new Set(this.list(to).map(({ revision }) => revision));
+    for (const old of this.list(from)) {
+      if (known.has(old.revision)) rmSync(this.pathOf(from, old));
+      else renameSync(this.pathOf(from, old), this.pathOf(to, old));
+    }
+  }
+
+  /** What a renamed stack is called now. This holds until another stack takes its old id. */
+  renamedTo(selector: string): string | undefined {
+    const next = this.labelOf(selector)?.renamedTo;
+    return next && (this.renamedTo(next) ?? next);
   }
 
   /** Newest first. */
@@ -61,9 +99,11 @@ export class Revisions {
       .sort((a, b) => b.savedAt - a.savedAt);
   }
 
+  /** Also by the selector that a stack had when a turn began. */
   read(selector: string, revision: string): StackVersion | undefined {
-    const found = this.list(selector).find((candidate) => candidate.revision === revision);
-    return found && StackVersion.read(this.fileOf(selector, found), this.label(this.dirOf(selector)).file);
+    const current = this.renamedTo(selector) ?? selector;
+    const found = this.list(current).find((candidate) => candidate.revision === revision);
+    return found && StackVersion.read(this.pathOf(current, found), this.lastFileOf(current));
   }
 
   lastGood(selector: string): StackVersion | undefined {
@@ -76,10 +116,17 @@ export class Revisions {
 
   /** Every stack that has revisions, with the file that it was in. */
   known(): Label[] {
-    return namesIn(this.root)
-      .map((name) => join(this.root, name))
-      .filter((dir) => namesIn(dir).includes(LABEL_FILE))
-      .map((dir) => this.label(dir));
+    return this.labels().filter(({ renamedTo }) => !renamedTo);
+  }
+
+  /** The selectors that renamed stacks had, by their current ones. */
+  formerSelectors(): Map<string | undefined, string[]> {
+    const former = this.labels().flatMap(({ selector, renamedTo }) => (renamedTo ? [selector] : []));
+    return Map.groupBy(former, (selector) => this.renamedTo(selector));
+  }
+
+  lastFileOf(selector: string): string | undefined {
+    return this.labelOf(selector)?.file;
   }
 
   /** The selector of the stack that was last seen in a file. */
@@ -89,8 +136,18 @@ export class Revisions {
     return selectors.sort((a, b) => savedAt(b) - savedAt(a))[0];
   }
 
-  private label(dir: string): Label {
-    return JSON.parse(readFileSync(join(dir, LABEL_FILE), "utf8")) as Label;
+  private labels(): Label[] {
+    return namesIn(this.root).flatMap((name) => readLabel(join(this.root, name)) ?? []);
+  }
+
+  private labelOf(selector: string): Label | undefined {
+    return readLabel(this.dirOf(selector));
+  }
+
+  private writeLabel(label: Label): void {
+    const dir = this.dirOf(label.selector);
+    mkdirSync(dir, { recursive: true, mode: 0o700 });
+    writeAtomically(join(dir, LABEL_FILE), JSON.stringify(label));
   }
 
   // An id is a user's text, so it is never part of a path.
@@ -98,7 +155,7 @@ export class Revisions {
     return join(this.root, revisionOf(selector));
   }
 
-  private fileOf(selector: string, { savedAt, revision }: Revision): string {
+  private pathOf(selector: string, { savedAt, revision }: Revision): string {
     return join(this.dirOf(selector), `${savedAt}-${revision}.json`);
   }
 }

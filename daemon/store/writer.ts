@@ -1,10 +1,11 @@
-import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { ForgeError } from "../../shared/errors.ts";
+import { errorText, ForgeError } from "../../shared/errors.ts";
 import { isRecord } from "../../shared/json.ts";
-import { formatJson, rewriteJsonc } from "../../shared/jsonc-edit.ts";
+import { formatJson, rewriteJsonc, withId } from "../../shared/jsonc-edit.ts";
 import { parseSelector, PORTABLE_ID, type Scope } from "../../shared/selector.ts";
 import { quote } from "../../shared/text.ts";
+import { log } from "../lifecycle/log.ts";
 import { type Paths, stackFileNames } from "../lifecycle/paths.ts";
 import { readBytes, realLocation, requireInside, writeAtomically } from "./files.ts";
 import type { Library, StackEntry } from "./library.ts";
@@ -13,6 +14,9 @@ import { loadFailure, StackVersion } from "./stack-version.ts";
 
 const OWNER = { trusted: true };
 const LONGEST_ID = 120;
+/** Windows takes these for devices, with any extension. */
+const DEVICE_NAME = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
+const BYTE_ORDER_MARK = Buffer.from("\uFEFF");
 
 export interface Migration {
   file: string;
@@ -21,11 +25,18 @@ export interface Migration {
 }
 
 export function requireValidId(id: string): void {
+  if (DEVICE_NAME.test(id))
+    throw new ForgeError("BAD_REQUEST", `${quote(id)} cannot be a file's name on Windows. Choose another id.`);
   if (PORTABLE_ID.test(id) && id.length <= LONGEST_ID) return;
   throw new ForgeError(
     "BAD_REQUEST",
     `${quote(id)} is not a valid id. Use up to ${LONGEST_ID} letters, digits, ".", "_" and "-".`,
   );
+}
+
+/** Windows and macOS take such names for one file. */
+function sameButForCase(a: string, b: string): boolean {
+  return a.toLowerCase() === b.toLowerCase();
 }
 
 /** Every write to stack storage. Each is synchronous from its check to its rename, so two can never interleave. */
@@ -36,43 +47,69 @@ export class StackWriter {
     private readonly revisions: Revisions,
   ) {}
 
-  /** With a revision, replaces that revision. Without one, creates the stack. An object keeps the file's comments. */
+  /**
+   * With a revision, replaces that revision, and a new id in the content renames the stack. Without one, creates the
+   * stack. An object keeps the file's comments.
+   */
   save(selector: string, content: string | object, revision?: string): StackEntry {
     if (revision === undefined)
       return this.create(selector, typeof content === "string" ? content : formatJson(content));
     const entry = this.current(selector, revision);
-    const { document } = entry.version;
+    const { document, file } = entry.version;
     const model = document && !document.error ? document.text : "";
     const text = typeof content === "string" ? content : rewriteJsonc(model, content);
-    const version = StackVersion.fromText(text, entry.version.file);
+    const version = StackVersion.fromText(text, file);
     const { id } = version.require();
-    if (id !== entry.id) this.requireFreeId(entry.scope, id);
-    this.keep(entry);
-    return this.write(entry.scope, version);
+    const target = id === entry.id ? file : this.fileAfterRename(entry, version);
+    const bytes = readFileSync(file);
+    const mark = BYTE_ORDER_MARK.equals(bytes.subarray(0, BYTE_ORDER_MARK.length)) ? "\uFEFF" : "";
+    this.revisions.record(`${entry.scope}:${entry.id}`, entry.version, document?.text ?? bytes);
+    this.writeFile(entry.scope, file, mark + version.document?.text);
+    if (target !== file) renameSync(file, target);
+    const written = this.readBack(entry.scope, target);
+    // Files that shared an id shared its versions too, and those stay with the file that keeps it.
+    if (id !== entry.id && !entry.clash) this.moveVersions(entry, written);
+    return this.recorded(written);
   }
 
-  create(selector: string, text: string, fileName?: string): StackEntry {
-    const { scope = "project", id } = parseSelector(selector);
+  /** The file, the versions and the Pis that run the stack all follow. */
+  rename(selector: string, newId: string, revision?: string): StackEntry {
+    const entry = revision === undefined ? this.library.get(selector, OWNER) : this.current(selector, revision);
+    const { scope = entry.scope, id } = parseSelector(newId);
+    if (scope !== entry.scope)
+      throw new ForgeError("BAD_REQUEST", `A rename keeps the scope. To get a ${scope} stack, fork this one.`);
     requireValidId(id);
-    const version = StackVersion.fromText(text, join(this.folder(scope), fileName ?? `${id}.json`));
+    entry.version.require();
+    return this.save(entry.selector, withId(entry.version.document?.text ?? "", id), entry.version.revision);
+  }
+
+  /** Writes a deleted stack again, to the file that it was in, unless another stack has taken that name. */
+  undelete(selector: string, text: string): StackEntry {
+    const { scope = "project", id } = parseSelector(selector);
+    const file = this.revisions.lastFileOf(`${scope}:${id}`) ?? "";
+    const isFree = this.foldersOf(scope).includes(dirname(file)) && !this.filesNamed(scope, basename(file)).length;
+    return this.create(selector, text, isFree ? file : undefined);
+  }
+
+  private create(selector: string, text: string, formerFile?: string): StackEntry {
+    const { scope = "project", id } = parseSelector(selector);
+    if (!formerFile) requireValidId(id);
+    const version = StackVersion.fromText(text, formerFile ?? join(this.folder(scope), `${id}.json`));
     if (version.require().id !== id)
       throw new ForgeError("BAD_REQUEST", `The stack's own id is not ${quote(id)}. Make the two agree.`);
-    this.requireFreeId(scope, id);
-    // A new file would also hide a legacy file of the same name.
-    const folders = this.paths.stackFolders.filter((folder) => folder.scope === scope);
-    if (folders.some(({ dir }) => existsSync(join(dir, basename(version.file))))) {
-      throw new ForgeError("CONFLICT", `${basename(version.file)} already exists. Choose another id.`);
-    }
-    return this.write(scope, version);
+    this.requireFree(scope, id, version.file);
+    this.writeFile(scope, version.file, version.document?.text ?? "");
+    return this.recorded(this.readBack(scope, version.file));
   }
 
   /** Copies a stack's text under a new id. The copy never takes over auto-activation. */
-  copy({ document, diagnostics }: StackVersion, selector: string): StackEntry {
+  copy({ document, diagnostics }: StackVersion, selector: string, name?: string): StackEntry {
     if (!document || document.error || !isRecord(document.value)) throw loadFailure(diagnostics);
     const { text, value } = document;
     const copy = {
       ...value,
       id: parseSelector(selector).id,
+      name: name ?? value.name,
       autoActivate: value.autoActivate === false ? false : undefined,
     };
     return this.create(selector, rewriteJsonc(text, copy));
@@ -122,13 +159,35 @@ export class StackWriter {
     writeAtomically(file, data);
   }
 
-  private write(scope: Scope, version: StackVersion): StackEntry {
-    const selector = `${scope}:${version.require().id}`;
-    this.writeFile(scope, version.file, version.document?.text ?? "");
-    this.revisions.record(selector, version);
-    this.library.invalidate(version.file);
+  private readBack(scope: Scope, file: string): StackEntry {
+    this.library.invalidate(file);
     // By its name, as another file may have the same id.
-    return this.library.get(`${scope}:${basename(version.file)}`, OWNER);
+    return this.library.get(`${scope}:${basename(file)}`, OWNER);
+  }
+
+  private recorded(entry: StackEntry): StackEntry {
+    this.revisions.record(`${entry.scope}:${entry.id}`, entry.version);
+    return entry;
+  }
+
+  /** A `default.json` that is activated for its name alone keeps that name. */
+  private fileAfterRename({ scope, version: { file } }: StackEntry, renamed: StackVersion): string {
+    const { id, autoActivate } = renamed.require();
+    requireValidId(id);
+    const keepsName = basename(file) === "default.json" && autoActivate === undefined;
+    const target = keepsName ? file : join(dirname(file), `${id}.json`);
+    this.requireFree(scope, id, target, file);
+    const hidden = target === file ? undefined : this.filesNamed(scope, basename(file)).find((it) => it !== file);
+    if (hidden) throw new ForgeError("CONFLICT", `${hidden} would take this stack's place. Remove that file first.`);
+    return target;
+  }
+
+  private moveVersions(from: StackEntry, to: StackEntry): void {
+    try {
+      this.revisions.rename(`${from.scope}:${from.id}`, `${to.scope}:${to.id}`, to.version.file);
+    } catch (error) {
+      log(`The versions of ${from.selector} did not follow its rename: ${errorText(error)}`);
+    }
   }
 
   private current(selector: string, revision: string): StackEntry {
@@ -140,14 +199,35 @@ export class StackWriter {
     );
   }
 
-  /** What is about to be replaced is kept first, even if it does not load. */
+  /** What is about to be removed is kept first, even if it does not load. Without that copy it stays. */
   private keep({ scope, id, version }: StackEntry): void {
-    this.revisions.record(`${scope}:${id}`, version, version.document?.text ?? readFileSync(version.file));
+    try {
+      this.revisions.keep(`${scope}:${id}`, version, version.document?.text ?? readFileSync(version.file));
+    } catch (error) {
+      const message = `${basename(version.file)} stays, because no copy of it could be kept: ${errorText(error)}`;
+      throw new ForgeError("INTERNAL_SERVER_ERROR", message);
+    }
   }
 
-  private requireFreeId(scope: Scope, id: string): void {
-    if (!this.library.list(OWNER).some((entry) => entry.scope === scope && entry.id === id)) return;
-    throw new ForgeError("CONFLICT", `The ${scope} stack ${quote(id)} already exists. Choose another id.`);
+  /** `own` is the file that the stack is in now. */
+  private requireFree(scope: Scope, id: string, file: string, own?: string): void {
+    const others = this.library.list(OWNER).filter((entry) => entry.scope === scope && entry.version.file !== own);
+    const holder = others.find((entry) => sameButForCase(entry.id, id));
+    if (holder)
+      throw new ForgeError("CONFLICT", `The ${scope} stack ${quote(holder.id)} already exists. Choose another id.`);
+    const taken = file === own ? undefined : this.filesNamed(scope, basename(file)).find((it) => it !== own);
+    if (taken) throw new ForgeError("CONFLICT", `${basename(taken)} already exists. Choose another id.`);
+  }
+
+  /** In the legacy folder too, since a new file would hide one of its name there. */
+  private filesNamed(scope: Scope, name: string): string[] {
+    return this.foldersOf(scope).flatMap((dir) =>
+      stackFileNames(dir).flatMap((it) => (sameButForCase(it, name) ? [join(dir, it)] : [])),
+    );
+  }
+
+  private foldersOf(scope: Scope): string[] {
+    return this.paths.stackFolders.flatMap((folder) => (folder.scope === scope ? [folder.dir] : []));
   }
 
   /** A cloned repository could link its stack folder to anywhere. The user's own global folder may be a link. */

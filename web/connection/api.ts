@@ -8,6 +8,7 @@ import { token } from "./token.ts";
 
 export type Inputs = inferRouterInputs<AppRouter>;
 export type Outputs = inferRouterOutputs<AppRouter>;
+export type StackSummary = Outputs["stacks"]["save"];
 
 const url = `${location.origin}/trpc`;
 const headers = (): Record<string, string> => ({ authorization: `Bearer ${token.value}` });

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed, ref } from "vue";
 import type { Scope } from "../../shared/selector.ts";
-import { api } from "../connection/api.ts";
+import { api, type StackSummary } from "../connection/api.ts";
 import { useDraft } from "../draft/store.ts";
 import SelectField from "../forms/SelectField.vue";
 import TextField from "../forms/TextField.vue";
@@ -11,7 +11,7 @@ import ModalDialog from "../ui/ModalDialog.vue";
 import NoteBanner from "../ui/NoteBanner.vue";
 import { useCatalog } from "./catalog.ts";
 import ScopeField from "./ScopeField.vue";
-import { type StackSummary, useLibrary } from "./store.ts";
+import { useLibrary } from "./store.ts";
 
 /** Forks `original`, or else starts from an example. */
 const { original, example: suggested = "default" } = defineProps<{ original?: StackSummary; example?: string }>();

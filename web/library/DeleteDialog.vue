@@ -1,10 +1,10 @@
 <script setup lang="ts">
-import { api } from "../connection/api.ts";
+import { api, type StackSummary } from "../connection/api.ts";
 import { t } from "../i18n/index.ts";
 import ModalDialog from "../ui/ModalDialog.vue";
 import NoteBanner from "../ui/NoteBanner.vue";
 import { useSessions } from "./sessions.ts";
-import { type StackSummary, useLibrary } from "./store.ts";
+import { useLibrary } from "./store.ts";
 
 const props = defineProps<{ stack: StackSummary }>();
 const library = useLibrary();

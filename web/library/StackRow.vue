@@ -2,11 +2,12 @@
 import { Play } from "@lucide/vue";
 import { computed } from "vue";
 import { parseSelector } from "../../shared/selector.ts";
+import type { StackSummary } from "../connection/api.ts";
 import { useDraft } from "../draft/store.ts";
 import { t } from "../i18n/index.ts";
 import LevelCount from "../ui/LevelCount.vue";
 import { useSessions } from "./sessions.ts";
-import { type StackSummary, useLibrary } from "./store.ts";
+import { useLibrary } from "./store.ts";
 
 const { stack } = defineProps<{ stack: StackSummary }>();
 const draft = useDraft();

@@ -1,13 +1,11 @@
 import { defineStore } from "pinia";
 import { computed, ref, watch } from "vue";
-import { api, type Outputs } from "../connection/api.ts";
+import { api, type StackSummary } from "../connection/api.ts";
 import { useLive } from "../connection/query.ts";
 import { useDraft } from "../draft/store.ts";
 import { useNavigation } from "../shell/navigation.ts";
 import { useNotices } from "../shell/notices.ts";
 import { useStored } from "../ui/stored.ts";
-
-export type StackSummary = Outputs["stacks"]["list"][number];
 
 /** The stacks of both scopes, and which of them is open. */
 export const useLibrary = defineStore("library", () => {

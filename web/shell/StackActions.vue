@@ -1,10 +1,10 @@
 <script setup lang="ts">
 import { Download, Ellipsis, GitFork, Redo2, RotateCcw, Trash2, Undo2 } from "@lucide/vue";
 import { DropdownMenuItem, DropdownMenuSeparator } from "reka-ui";
+import type { StackSummary } from "../connection/api.ts";
 import { useDraft } from "../draft/store.ts";
 import { t } from "../i18n/index.ts";
 import ActivateMenu from "../library/ActivateMenu.vue";
-import type { StackSummary } from "../library/store.ts";
 import IconButton from "../ui/IconButton.vue";
 import MenuButton from "../ui/MenuButton.vue";
 import { MODIFIER, saveDraft } from "./commands.ts";

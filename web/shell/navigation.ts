@@ -1,8 +1,8 @@
 import { defineStore } from "pinia";
 import { ref, shallowRef } from "vue";
 import type { Span } from "../../shared/diagnostics.ts";
+import type { StackSummary } from "../connection/api.ts";
 import type { Upload } from "../import/upload.ts";
-import type { StackSummary } from "../library/store.ts";
 import { useStored } from "../ui/stored.ts";
 
 export type Tab = "items" | "values" | "context" | "regex" | "policy" | "json" | "versions" | "report";

@@ -1,13 +1,13 @@
 <script setup lang="ts">
 import { ChevronDown, ChevronRight } from "@lucide/vue";
 import { computed } from "vue";
+import type { StackSummary } from "../connection/api.ts";
 import { useFields } from "../draft/fields.ts";
 import { useDraft } from "../draft/store.ts";
 import SelectField from "../forms/SelectField.vue";
 import TextField from "../forms/TextField.vue";
 import { t } from "../i18n/index.ts";
 import { syntaxOf } from "../items/item.ts";
-import type { StackSummary } from "../library/store.ts";
 import { useNavigation } from "../shell/navigation.ts";
 
 defineProps<{ saved: StackSummary }>();

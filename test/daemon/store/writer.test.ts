@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect } from "vitest";
 import { test, TRUSTED } from "../../support/scratch.ts";
@@ -48,6 +48,13 @@ describe("a save", () => {
     expect(store.revisions.read("project:a", revision)?.document?.text).toBe('{"id": "a", my notes');
   });
 
+  test("keeps the byte order mark, and an id that a new stack could not have", ({ scratch, store }) => {
+    const text = `\uFEFF${COMMENTED.replace('"a"', '"con"')}`;
+    scratch.writeStack("con", text);
+    store.writer.save("con", text.replace("Old", "New"), store.library.get("con", TRUSTED).version.revision);
+    expect(scratch.readStack("con")).toBe(text.replace("Old", "New"));
+  });
+
   test("leaves a legacy stack where it is", ({ scratch, store: { library, writer } }) => {
     const file = scratch.writeStack("a", {}, "legacy");
     const { version } = writer.save("a", stack("a", { name: "New" }), library.get("a", TRUSTED).version.revision);
@@ -76,6 +83,10 @@ describe("a new stack", () => {
     ["none", "the word for no stack"],
     ["taken", 'stack "taken" already exists'],
     ["old", "old.json already exists"],
+    ["Taken", 'stack "taken" already exists'],
+    ["OLD", "old.json already exists"],
+    ["con", "on Windows"],
+    ["LPT1.draft", "on Windows"],
   ] as const)("cannot be named %s", ([id, message], { scratch, store }) => {
     scratch.writeStack("old", { id: "taken" }, "legacy");
     expect(() => store.writer.save(id, stack(id))).toThrow(message);
@@ -96,7 +107,66 @@ describe("a new stack", () => {
   });
 });
 
+describe("a rename", () => {
+  test("changes only the id, and takes the file and the versions along", ({ scratch, store }) => {
+    const file = scratch.writeStack("a", COMMENTED);
+    const { revision } = store.library.get("a", TRUSTED).version;
+    store.writer.rename("a", "b");
+    store.writer.rename("b", "c");
+    expect(readdirSync(dirname(file))).toEqual(["c.json"]);
+    expect(scratch.readStack("c")).toBe(COMMENTED.replace('"a"', '"c"'));
+    const { revisions } = scratch.openStore();
+    expect(revisions.known().map(({ selector }) => selector)).toEqual(["project:c"]);
+    expect([revisions.list("project:c").length, revisions.renamedTo("project:a")]).toEqual([3, "project:c"]);
+    expect(revisions.read("project:a", revision)?.document?.text).toBe(COMMENTED);
+  });
+
+  test("can be taken back, and frees the old id", ({ scratch, store: { writer, revisions } }) => {
+    scratch.writeStack("a", COMMENTED);
+    writer.rename("a", "b");
+    writer.rename("b", "a");
+    writer.save("b", stack("b"));
+    expect(scratch.readStack("a")).toBe(COMMENTED);
+    expect([revisions.formerSelectors().size, revisions.list("project:b").length]).toEqual([0, 1]);
+  });
+
+  test("leaves default.json the name that activates it", ({ scratch, store }) => {
+    const file = scratch.writeStack("default");
+    expect(store.writer.rename("default", "mine").version.file).toBe(file);
+  });
+
+  test.for([
+    ["B", 'stack "b" already exists'],
+    ["global:c", "keeps the scope"],
+    ["my stack", "not a valid id"],
+    ["c", "would take this stack's place"],
+  ] as const)("to %s is refused", ([id, message], { scratch, store }) => {
+    for (const folder of ["project", "legacy"] as const) scratch.writeStack("a", COMMENTED, folder);
+    scratch.writeStack("b");
+    expect(() => store.writer.rename("a", id)).toThrow(message);
+    expect(scratch.readStack("a")).toBe(COMMENTED);
+  });
+});
+
 describe("revisions", () => {
+  test("that cannot be kept stop a delete, but no save and no turn", ({ scratch, store }) => {
+    mkdirSync(scratch.paths.state, { recursive: true });
+    writeFileSync(join(scratch.paths.state, "revisions"), "");
+    scratch.writeStack("a", COMMENTED);
+    store.writer.save("a", stack("a", { name: "New" }), store.library.get("a", TRUSTED).version.revision);
+    expect(store.activation.resolve({ selector: "a" }, TRUSTED).active?.version.stack?.name).toBe("New");
+    expect(() => store.writer.delete("a")).toThrow("a.json stays");
+  });
+
+  test("bring a stack back to its own file, or beside the stack that took it", ({ scratch, store: { writer } }) => {
+    const file = scratch.writeStack("default", COMMENTED);
+    writer.delete("a");
+    expect(writer.undelete("a", COMMENTED).version.file).toBe(file);
+    writer.delete("a");
+    scratch.writeStack("default");
+    expect(writer.undelete("a", COMMENTED).version.file).toBe(scratch.stackFile("a"));
+  });
+
   test("hold a deleted stack", ({ scratch, store: { writer, revisions } }) => {
     const file = scratch.writeStack("a", COMMENTED);
     writer.delete("a");
