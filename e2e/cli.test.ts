@@ -58,6 +58,34 @@ test("validate checks the project from a subfolder, and does not pass strictly o
   expect(await json(project, ...inSubfolder, "--strict")).toMatchObject({ ok: true, stacks: [{ id: "project:poet" }] });
 });
 
+test("settings that do nothing fail a strict check, and two stacks that activate themselves fail any", async ({
+  project,
+}) => {
+  project.writeStack(saying("poet", "Rhyme.", { autoActivate: true }));
+  project.write(".pi/forge/prompt-stacks/team/guard.json", saying("guard", "Careful."));
+  project.write(".pi/forge/capabilities/shell.json", {});
+  expect(await project.cli("validate")).toMatchObject({ code: 0, stdout: expect.stringContaining("team/guard.json") });
+  expect(await json(project, "validate", "--strict")).toMatchObject({
+    ok: false,
+    diagnostics: [{ code: "stack-in-subfolder" }, { code: "no-effect" }],
+  });
+
+  project.writeStack(saying("copy", "Rhyme.", { autoActivate: true }));
+  const rivals = await project.cli("validate", "poet");
+  expect(rivals).toMatchObject({ code: 1, stdout: expect.stringContaining("copy.json and poet.json each set") });
+});
+
+test("diff shows a lost rule or policy that the sample request does not", async ({ project }) => {
+  const rules = [{ id: "hide", stage: "history", pattern: "sk-.+", replace: "[key]" }];
+  project.writeStack(saying("before", "Same.", { tools: { deny: ["deploy"] }, regex: { rules } }));
+  project.writeStack(saying("after", "Same.", { regex: { rules: [{ ...rules[0], enabled: false }] } }));
+
+  expect((await json(project, "diff", "before", "after")).diff).toMatch(
+    /-tools.deny: \["deploy"\].*-hide.pattern: "sk-/s,
+  );
+  expect((await project.cli("diff", "before", "before")).stdout).toContain("the same request");
+});
+
 test("wrong usage exits 2 and starts nothing; a failure exits 1 with a code", async ({ project }) => {
   for (const args of [[], ["frobnicate"], ["preview"], ["use", "x"], ["ui", "up"], ["import", "x", "--set", "y"]]) {
     expect(await project.cli(...args), args.join(" ")).toMatchObject({ code: 2, stdout: "" });

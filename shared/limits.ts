@@ -3,6 +3,9 @@ const MB = 1024 * 1024;
 const DEFAULTS = {
   fileBytes: 16 * MB,
   nesting: 64,
+  jsonValues: 500_000,
+  itemsPerStack: 10_000,
+  macrosPerStack: 100_000,
   outputChars: 16_000_000,
   rpcBodyBytes: 64 * MB,
   ruleMs: 1000,
@@ -18,6 +21,7 @@ const DEFAULTS = {
   capturedPayloadBytes: 64 * MB,
   daemonAnswerMs: 10_000,
   planAnswerMs: 30_000,
+  toolServerMs: 10_000,
 };
 
 /** Tests lower a limit, in every process and thread at once, rather than wait for it. A browser has no `process`. */

@@ -33,16 +33,12 @@ async function validate(project: Project, named: string[], { strict }: { strict?
   const api = await withCurrentModules(project);
   const passes = (diagnostics: Diagnostic[]): boolean =>
     !countLevel(diagnostics, "error") && !(strict && countLevel(diagnostics, "warning"));
-  const stacks = [];
-  for (const id of named.length ? named : (await api.stacks.list.query()).map(({ selector }) => selector)) {
-    const { diagnostics } = await api.stacks.validate.query({ id });
-    stacks.push({ id, ok: passes(diagnostics), diagnostics });
-  }
+  const checked = await api.stacks.validateAll.query({ ids: named.length ? named : undefined });
+  const stacks = checked.stacks.map(({ id, diagnostics }) => ({ id, ok: passes(diagnostics), diagnostics }));
   const modules = (await api.catalog.query()).diagnostics;
+  const { diagnostics } = checked;
   // A check in CI that runs in the wrong folder must not pass on nothing.
-  const diagnostics: Diagnostic[] = stacks.length
-    ? []
-    : [{ level: "warning", code: "no-stacks", message: noStacks(project) }];
+  if (!stacks.length) diagnostics.push({ level: "warning", code: "no-stacks", message: noStacks(project) });
   const ok = stacks.every((stack) => stack.ok) && (named.length > 0 || passes([...diagnostics, ...modules]));
   const lines = [
     ...[...diagnostics, ...modules].map(formatDiagnostic),
@@ -60,7 +56,7 @@ async function preview(project: Project, id: string, { message, session }: Trial
 
 async function diff(project: Project, a: string, b: string, { message, session }: Trial): Promise<Outcome> {
   const data = await (await withCurrentModules(project)).stacks.diff.query({ a, b, message, sessionId: session });
-  return { data, text: (data.sample ? SAMPLE_NOTE : "") + (data.diff || "The two send the same request.") };
+  return { data, text: (data.sample ? SAMPLE_NOTE : "") + (data.diff || "The two send the same request. Their policies and rules are the same too.") };
 }
 
 async function requests(project: Project, { session, limit }: { session?: string; limit?: number }): Promise<Outcome> {
@@ -91,7 +87,7 @@ export function addInspectCommands(program: Command): void {
     .description("show the request that a stack makes, with tokens per item")
     .action(action(preview));
   withTrialOptions(program.command("diff <a> <b>"))
-    .description("compare the requests that two stacks make")
+    .description("compare two stacks' requests, policies and rules")
     .action(action(diff));
   program
     .command("requests")

@@ -1,10 +1,9 @@
 import type { ModuleReport, Registrations } from "../../shared/catalog.ts";
 import type { Diagnostic } from "../../shared/diagnostics.ts";
 import type { MacroInfo } from "../../shared/module-api.ts";
-import { checkContent } from "../compiler/lint/content.ts";
 import type { Paths } from "../lifecycle/paths.ts";
 import { stampOf } from "../store/files.ts";
-import type { StackVersion } from "../store/stack-version.ts";
+import type { Resolution } from "../store/resolve.ts";
 import type { Engine } from "./engine.ts";
 import type { Audience } from "../worker/jobs.ts";
 import { moduleFiles } from "../worker/modules/files.ts";
@@ -20,7 +19,7 @@ export interface CatalogReport extends ModuleReport {
 export class Catalog {
   private loadedStamp: string;
   private touched = false;
-  private readonly checked = new WeakMap<StackVersion, { against: string; diagnostics: Diagnostic[] }>();
+  private readonly checked = new WeakMap<Resolution, { against: string; diagnostics: Diagnostic[] }>();
 
   constructor(
     private readonly paths: Paths,
@@ -42,17 +41,18 @@ export class Catalog {
     return { ...report, awaitingConsent, stale: this.isStale() };
   }
 
-  /** Returns a check that gives all of a version's diagnostics, from loading and from its content. */
-  checker({ macros, slots }: Registrations): (version: StackVersion) => Diagnostic[] {
+  /** Returns a check that gives all of a stack's diagnostics, from loading and from its content. */
+  checker({ macros, slots }: Registrations): (resolution: Resolution) => Promise<Diagnostic[]> {
     const against = JSON.stringify([macros, slots]);
-    return (version) => {
-      const known = this.checked.get(version);
+    return async (resolution) => {
+      if (!resolution.stack) return resolution.diagnostics;
+      const known = this.checked.get(resolution);
       if (known?.against === against) return known.diagnostics;
-      const findings = version.shape ? checkContent(version.shape, { macros, slots }) : [];
-      const diagnostics = [...version.diagnostics, ...version.locate(findings)].sort(
+      const findings = await this.engine.runOn(resolution, (jobs) => jobs.lint(resolution.digest, { macros, slots }));
+      const diagnostics = [...resolution.diagnostics, ...resolution.locate(findings)].sort(
         (a, b) => (a.line ?? 0) - (b.line ?? 0),
       );
-      this.checked.set(version, { against, diagnostics });
+      this.checked.set(resolution, { against, diagnostics });
       return diagnostics;
     };
   }

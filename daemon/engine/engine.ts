@@ -1,25 +1,35 @@
 import { Worker } from "node:worker_threads";
 import type { BirpcReturn } from "birpc";
+import { LRUCache } from "lru-cache";
 import { withDeadline } from "../../shared/deadline.ts";
 import { errorText, ForgeError } from "../../shared/errors.ts";
 import { log } from "../lifecycle/log.ts";
 import type { Paths } from "../lifecycle/paths.ts";
+import type { ResolvedStack } from "../store/resolve.ts";
 import { openChannel } from "../worker/channel.ts";
-import type { Host, Jobs } from "../worker/jobs.ts";
+import type { Host } from "../worker/jobs.ts";
 import { BEAT_MS, ModuleClock } from "../worker/modules/clock.ts";
-import type { WorkerSetup } from "../worker/main.ts";
+import type { WorkerJobs, WorkerSetup } from "../worker/main.ts";
 
 const CLEAN_UP_MS = 1000;
+const HELD_STACKS = 16;
 const HEAP_LIMITS = { maxOldGenerationSizeMb: 2048, maxYoungGenerationSizeMb: 8 };
 
-type RemoteJobs = BirpcReturn<Jobs, Host>;
+type RemoteJobs = BirpcReturn<WorkerJobs, Host>;
+
+interface Running {
+  jobs: RemoteJobs;
+  /** The digests of the stacks that the worker holds. */
+  held: LRUCache<string, true>;
+  end(error: Error): void;
+}
 
 /** The worker was replaced on purpose, so its jobs may simply run again. */
 class Replaced extends Error {}
 
 /** Keeps a worker running. One that a module blocks or kills is replaced by one without that module. */
 export class Engine {
-  private running?: { jobs: RemoteJobs; end(error: Error): void };
+  private running?: Running;
   private readonly barred = new Map<string, string>();
 
   constructor(
@@ -36,6 +46,18 @@ export class Engine {
         if (!(error instanceof Replaced)) throw error;
       }
     }
+  }
+
+  /** For a job that names a stack by its digest. The stack is sent first, unless the worker has it. */
+  runOn<Result>(resolved: ResolvedStack | undefined, job: (jobs: RemoteJobs) => Promise<Result>): Promise<Result> {
+    return this.run((jobs) => {
+      const held = this.running?.held;
+      if (resolved && !held?.get(resolved.digest)) {
+        held?.set(resolved.digest, true);
+        void jobs.holdStack.asEvent(resolved.digest, resolved.stack);
+      }
+      return job(jobs);
+    });
   }
 
   start(): RemoteJobs {
@@ -64,12 +86,12 @@ export class Engine {
     running.end(new Replaced());
   }
 
-  private spawn(): NonNullable<Engine["running"]> {
+  private spawn(): Running {
     const clock = new ModuleClock();
     const files = new Map<number, string>();
     const workerData: WorkerSetup = { paths: this.paths, clockMemory: clock.memory, barred: this.barred };
     const worker = new Worker(this.workerFile, { workerData, resourceLimits: HEAP_LIMITS });
-    const jobs = openChannel<Jobs, Host>(worker, {
+    const jobs = openChannel<WorkerJobs, Host>(worker, {
       ...this.host,
       moduleNumbered: (number, file) => {
         files.set(number, file);
@@ -96,6 +118,7 @@ export class Engine {
     }, BEAT_MS);
     worker.on("error", (error) => endFor(clock.suspect(), errorText(error)));
     worker.on("exit", (code) => endFor(clock.suspect(), `it ended the thread with code ${code}`));
-    return { jobs, end };
+    const dispose = (_held: true, digest: string): void => void jobs.dropStack.asEvent(digest);
+    return { jobs, held: new LRUCache({ max: HELD_STACKS, dispose }), end };
   }
 }

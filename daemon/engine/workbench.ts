@@ -6,7 +6,7 @@ import type { BenchResult } from "../compiler/regex/bench.ts";
 import type { AttachedPi } from "../sessions/attached-pi.ts";
 import type { Caller, Sessions } from "../sessions/sessions.ts";
 import type { Remembered } from "../store/remembered.ts";
-import type { StackVersion } from "../store/stack-version.ts";
+import { requireLoaded, type Resolution } from "../store/resolve.ts";
 import type { Catalog, CatalogReport } from "./catalog.ts";
 import type { Engine } from "./engine.ts";
 import type { Audience, Snapshot, Trial } from "../worker/jobs.ts";
@@ -35,23 +35,28 @@ export class Workbench {
     return this.catalog.report(this.audience(viewer), viewer.caller.trusted);
   }
 
-  async checker(viewer: Viewer): Promise<(version: StackVersion) => Diagnostic[]> {
+  async checker(viewer: Viewer): Promise<(resolution: Resolution) => Promise<Diagnostic[]>> {
     return this.catalog.checker(await this.catalogFor(viewer));
   }
 
   /** With a Pi, this also finds the patterns that match none of its tools or skills. */
-  async validate(version: StackVersion, viewer: Viewer): Promise<Diagnostic[]> {
-    const diagnostics = (await this.checker(viewer))(version);
-    const { shape } = version;
-    if (!viewer.pi || !shape || !(shape.tools?.allow ?? shape.skills?.allow)) return diagnostics;
-    const findings = await this.withSnapshot(viewer.pi, {}, (snapshot) =>
-      this.engine.run((jobs) => jobs.unmatchedPatterns(shape, snapshot)),
-    );
-    return [...diagnostics, ...version.locate(findings)];
+  async validator(viewer: Viewer): Promise<(resolution: Resolution) => Promise<Diagnostic[]>> {
+    const check = await this.checker(viewer);
+    return async (resolution) => {
+      const diagnostics = await check(resolution);
+      if (!viewer.pi || !resolution.stack) return diagnostics;
+      const { stack } = resolution;
+      if (!(stack.tools ?? stack.skills)) return diagnostics;
+      const findings = await this.withSnapshot(viewer.pi, {}, (snapshot) =>
+        this.engine.run((jobs) => jobs.unmatchedPatterns(stack, snapshot)),
+      );
+      return [...diagnostics, ...resolution.locate(findings)];
+    };
   }
 
-  async preview(version: StackVersion, viewer: Viewer, trial: Trial): Promise<Preview> {
-    const source = { revision: version.revision, stack: version.require() };
+  async preview(resolution: Resolution, viewer: Viewer, trial: Trial): Promise<Preview> {
+    const resolved = requireLoaded(resolution);
+    const source = { revision: resolved.digest, stack: resolved.stack };
     const compile = (snapshot?: Snapshot): ReturnType<ReturnType<Engine["start"]>["preview"]> =>
       this.engine.run((jobs) => jobs.preview(source, this.audience(viewer), trial, snapshot));
     const [{ findings, ...preview }, check] = await Promise.all([
@@ -59,12 +64,12 @@ export class Workbench {
       this.checker(viewer),
     ]);
     // Rendering finds again what the check foresaw, and the check words it better.
-    const foreseen = check(version);
+    const foreseen = await check(resolved);
     const place = ({ code, path, span }: Diagnostic): string => `${code} ${path} ${span?.start}`;
     const known = new Set(foreseen.map(place));
     return {
       ...preview,
-      diagnostics: [...foreseen, ...version.locate(findings).filter((found) => !known.has(place(found)))],
+      diagnostics: [...foreseen, ...resolved.locate(findings).filter((found) => !known.has(place(found)))],
     };
   }
 

@@ -4,32 +4,19 @@ import { countLevel, type Diagnostic, summarizeDiagnostics } from "../../shared/
 import { ForgeError } from "../../shared/errors.ts";
 import { ownValue } from "../../shared/json.ts";
 import { parseSelector, PORTABLE_ID, type Scope } from "../../shared/selector.ts";
+import type { Stack } from "../../shared/stack-schema.ts";
 import { countOf, printable, quote } from "../../shared/text.ts";
 import type { Paths } from "../lifecycle/paths.ts";
 import { decodeText, readBytes, requireInside } from "../store/files.ts";
 import type { Library, StackEntry } from "../store/library.ts";
+import { type Resolution, resolveStack } from "../store/resolve.ts";
 import { StackVersion } from "../store/stack-version.ts";
 import { requireValidId, type StackWriter } from "../store/writer.ts";
-import {
-  type Draft,
-  draftFromStack,
-  draftFromTavern,
-  type DraftOptions,
-  draftWithScripts,
-  reportName,
-} from "./sillytavern/draft.ts";
-import { stackIdFor } from "./sillytavern/ids.ts";
-import { type ImportKind, recognize, type Recognized, type Upload } from "./recognize.ts";
+import type { Conversion, Identified, ImportRequest } from "./conversion.ts";
+import type { ImportKind } from "./recognize.ts";
+import { type Draft, type Identity, reportName } from "./sillytavern/draft.ts";
 
 const OWNER = { trusted: true };
-
-export interface ImportRequest extends Upload, DraftOptions {
-  id?: string;
-  /** The stack that a file of regex scripts is added to. */
-  into?: string;
-  dryRun?: boolean;
-  overwrite?: boolean;
-}
 
 export interface ImportResult {
   kind: ImportKind;
@@ -59,20 +46,30 @@ interface Target {
 export class Importer {
   constructor(private readonly store: { paths: Paths; library: Library; writer: StackWriter }) {}
 
-  import(request: ImportRequest, check: (version: StackVersion) => Diagnostic[]): ImportResult {
-    const upload = recognize(request);
+  async import(
+    request: ImportRequest,
+    conversion: Conversion,
+    check: (resolution: Resolution) => Promise<Diagnostic[]>,
+  ): Promise<ImportResult> {
+    const upload = await conversion.identifyUpload(request);
     const { kind } = upload;
-    refuseMisfits(upload, request);
     const target = kind === "regex" ? this.regexTarget(upload, request) : this.stackTarget(upload, request);
     const { scope, id, existing } = target;
-    const draft = draftFor(upload, target, request);
+    const into = kind === "regex" ? existing?.version : undefined;
+    into?.require();
+    const draft = await conversion.convertUpload(
+      request,
+      identityOf(target),
+      into && { text: into.document?.text ?? "", file: into.file },
+    );
     const selector = id && `${scope}:${id}`;
     const file = existing?.version.file ?? (id && join(this.store.writer.folder(scope), `${id}.json`));
     // A stack file's own faults are shown under its own name.
     const version = StackVersion.fromText(draft.text, (kind === "stack" ? upload.fileName : file) || undefined);
-    version.require();
+    const stack = version.require();
+    const diagnostics = await check(resolveStack(version));
 
-    const report = draft.report?.markdown();
+    const { report } = draft;
     const written = !request.dryRun;
     const reportFile = written && report ? this.reportFile(scope, reportName(id)) : undefined;
     if (written) {
@@ -82,9 +79,8 @@ export class Importer {
     }
     const { orders = [], characterId } = draft;
     const exists = existing !== undefined;
-    const diagnostics = check(version);
     const result = { kind, id, selector, file, written, exists, orders, characterId, report, reportFile, diagnostics };
-    return { ...result, summary: summarize(result, upload, version, draft) };
+    return { ...result, summary: summarize(result, upload, stack, draft.notes) };
   }
 
   report({ scope, version }: StackEntry): string | undefined {
@@ -103,11 +99,8 @@ export class Importer {
     return file;
   }
 
-  private stackTarget({ kind, fileName, document }: Recognized, request: ImportRequest): Target {
-    const own = kind === "stack" ? ownValue(document.value, "id") : undefined;
-    const natural =
-      typeof own !== "string" ? stackIdFor(fileName, kind) : PORTABLE_ID.test(own) ? own : stackIdFor(own, kind);
-    const { scope = "project", id } = parseSelector(request.id ?? natural);
+  private stackTarget(upload: Identified, request: ImportRequest): Target {
+    const { scope = "project", id } = parseSelector(request.id ?? upload.id);
     requireValidId(id);
     const existing = this.store.library.list(OWNER).find((entry) => entry.scope === scope && entry.id === id);
     if (existing && !request.overwrite && !request.dryRun) {
@@ -117,7 +110,7 @@ export class Importer {
     return { scope, id, existing };
   }
 
-  private regexTarget({ fileName }: Recognized, { into, id, dryRun }: ImportRequest): Target {
+  private regexTarget({ fileName }: Identified, { into, id, dryRun }: ImportRequest): Target {
     const selector = into ?? id;
     const { library } = this.store;
     if (selector === undefined && !dryRun)
@@ -130,37 +123,19 @@ export class Importer {
   }
 }
 
-/** An option that would have no effect is more likely a mix-up of files. */
-function refuseMisfits({ kind, fileName }: Recognized, request: ImportRequest): void {
-  const misfits = {
-    "--card": request.card && kind !== "preset",
-    "--into": request.into !== undefined && kind !== "regex",
-    "--set": kind === "regex" && Object.keys(request.set ?? {}).length > 0,
-  };
-  const [option] = Object.entries(misfits).find(([, isMisfit]) => isMisfit) ?? [];
-  if (option)
-    throw new ForgeError(
-      "BAD_REQUEST",
-      `${fileName} is a ${kind} file, to which ${option} does not apply. Leave it out.`,
-    );
-}
-
-function draftFor(upload: Recognized, { id, existing }: Target, options: DraftOptions): Draft {
-  if (upload.kind === "regex")
-    return draftWithScripts(upload, existing?.version ?? StackVersion.fromText('{"items":[]}'));
+/** A new stack never activates itself, and one that is replaced keeps its setting. */
+function identityOf({ id, existing }: Target): Identity {
   const kept = existing?.version.field("autoActivate");
-  const identity = { id, autoActivate: existing ? (typeof kept === "boolean" ? kept : undefined) : false };
-  return (upload.kind === "stack" ? draftFromStack : draftFromTavern)(upload, identity, options);
+  return { id, autoActivate: existing ? (typeof kept === "boolean" ? kept : undefined) : false };
 }
 
 function summarize(
   result: Omit<ImportResult, "summary">,
-  upload: Recognized,
-  version: StackVersion,
-  draft: Draft,
+  upload: Identified,
+  { items, regex }: Stack,
+  notes: string[],
 ): string {
   const { kind, id, file, written, exists, reportFile, diagnostics } = result;
-  const { items, regex } = version.require();
   const enabled = items.filter((item) => item.enabled).length;
   const size = `${countOf(items.length, "item")} (${enabled} enabled), ${countOf(regex?.rules.length ?? 0, "regex rule")}`;
   const place = id ? `${kind === "regex" ? "into" : "as"} "${id}": ${size}` : "into the stack that --into names";
@@ -168,7 +143,7 @@ function summarize(
   const lines = [
     `${written ? "Imported" : "Dry run: would import"} ${upload.fileName} ${place}.`,
     !written && exists && kind !== "regex" && "That stack already exists. Replacing it needs --overwrite.",
-    ...(draft.report?.summary() ?? []),
+    ...notes,
     hasProblems && `Checks: ${summarizeDiagnostics(diagnostics)}.`,
     written && `Stack: ${file}`,
     reportFile && `Report: ${reportFile}`,

@@ -36,6 +36,7 @@ const STRANGERS: [what: string, keys: string[]][] = [
   ["a set of quick replies", ["qrList"]],
   ["a SillyTavern theme", ["main_text_color"]],
   ["SillyTavern's settings file", ["oai_settings"]],
+  ["an npm package's manifest", ["dependencies", "devDependencies", "scripts", "main", "exports", "license"]],
 ];
 
 function has(value: unknown, ...keys: string[]): boolean {
@@ -51,8 +52,11 @@ function kindOf(value: unknown): ImportKind | undefined {
     return "preset";
   if (has(value, "findRegex")) return "regex";
   if (has(value, "entries") || has(data, "entries")) return undefined;
+  // Countless other files have a name and a description too, but hardly one has nothing else.
   const isCard = (fields: unknown): boolean =>
-    has(fields, "name") && has(fields, "description", "personality", "scenario", "first_mes", "mes_example");
+    has(fields, "name") &&
+    (has(fields, "personality", "scenario", "first_mes", "mes_example") ||
+      (has(fields, "description") && Object.keys(fields as object).length === 2));
   return isCard(value) || isCard(data) || (isRecord(data) && /^chara_card/.test(String(ownValue(value, "spec"))))
     ? "card"
     : undefined;

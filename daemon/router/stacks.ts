@@ -2,26 +2,18 @@ import * as z from "zod";
 import { countLevel } from "../../shared/diagnostics.ts";
 import { ForgeError } from "../../shared/errors.ts";
 import { formatJson } from "../../shared/jsonc-edit.ts";
-import { requestText } from "../../shared/preview-text.ts";
 import type { StackFile } from "../../shared/stack-schema.ts";
 import { unifiedDiff } from "../../shared/text-diff.ts";
+import { comparedText } from "../engine/diff.ts";
 import { readExample, readExamples } from "../store/examples.ts";
 import { firstError } from "../store/stack-version.ts";
+import { visibleScopes } from "../store/library.ts";
+import { requireLoaded } from "../store/resolve.ts";
 import { summarize, withClash } from "../store/summary.ts";
 import { upgradeText } from "../store/upgrade.ts";
 import { importProcedures } from "./import.ts";
 import { revisionProcedures } from "./revisions.ts";
-import {
-  jsonObject,
-  procedure,
-  router,
-  selector,
-  sessionId,
-  stackSource,
-  trustedProcedure,
-  versionOf,
-  viewerOf,
-} from "./trpc.ts";
+import { jsonObject, procedure, router, selector, sessionId, stackSource, trustedProcedure, viewerOf } from "./trpc.ts";
 
 const revision = z.string().optional();
 const name = z.string().optional();
@@ -30,10 +22,11 @@ export const stacksRouter = router({
   list: procedure.query(async ({ ctx }) => {
     const check = await ctx.workbench.checker(viewerOf(ctx));
     const former = ctx.revisions.formerSelectors();
-    return ctx.library.list(ctx.caller).map((entry) => ({
-      ...summarize(entry, check(entry.version)),
+    const summaries = ctx.library.list(ctx.caller).map(async (entry) => ({
+      ...summarize(entry, await check(entry.resolution)),
       formerSelectors: former.get(entry.selector) ?? [],
     }));
+    return Promise.all(summaries);
   }),
 
   /** `text` is absent if the file is not text, and `stack` if its fields do not have the right types. */
@@ -41,7 +34,7 @@ export const stacksRouter = router({
     const check = await ctx.workbench.checker(viewerOf(ctx));
     const entry = ctx.library.get(input.id, ctx.caller);
     const { document, shape } = entry.version;
-    const diagnostics = check(entry.version);
+    const diagnostics = await check(entry.resolution);
     const stack = shape && (document?.value as StackFile);
     return {
       ...summarize(entry, diagnostics),
@@ -52,13 +45,30 @@ export const stacksRouter = router({
   }),
 
   validate: procedure.input(stackSource).query(async ({ ctx, input }) => {
-    const found = await ctx.workbench.validate(versionOf(ctx, input), viewerOf(ctx, input.sessionId));
+    const validate = await ctx.workbench.validator(viewerOf(ctx, input.sessionId));
+    const found = await validate(ctx.library.resolve(input, ctx.caller));
     const diagnostics =
       input.id !== undefined && input.text === undefined
         ? withClash(ctx.library.get(input.id, ctx.caller), found)
         : found;
     return { ok: countLevel(diagnostics, "error") === 0, diagnostics };
   }),
+
+  /** The named stacks, or all. The outer `diagnostics` are about the stack folders. */
+  validateAll: procedure
+    .input(z.object({ ids: z.array(selector).optional(), sessionId: sessionId.optional() }).prefault({}))
+    .query(async ({ ctx, input: { ids, sessionId: session } }) => {
+      const validate = await ctx.workbench.validator(viewerOf(ctx, session));
+      const entries = ids ? ctx.library.getAll(ids, ctx.caller) : ctx.library.list(ctx.caller);
+      const stacks = entries.map(async (entry, index) => {
+        const diagnostics = withClash(entry, await validate(entry.resolution));
+        return { id: ids?.[index] ?? entry.selector, ok: countLevel(diagnostics, "error") === 0, diagnostics };
+      });
+      return {
+        stacks: await Promise.all(stacks),
+        diagnostics: ctx.library.folderDiagnostics(visibleScopes(ctx.caller)),
+      };
+    }),
 
   /**
    * Replaces `revision`, or creates the stack if there is none: with `undelete`, in the file that it was deleted from.
@@ -81,10 +91,9 @@ export const stacksRouter = router({
       if (content === undefined) throw new ForgeError("BAD_REQUEST", 'Give the new content as "text" or as "stack".');
       const text = typeof content === "string" ? content : formatJson(content);
       if (input.refuseErrors) {
-        const version = versionOf(ctx, { id: input.id, text });
-        version.require();
+        const resolved = requireLoaded(ctx.library.resolve({ id: input.id, text }, ctx.caller));
         const check = await ctx.workbench.checker(viewerOf(ctx, input.sessionId));
-        const errors = check(version).filter(({ level }) => level === "error");
+        const errors = (await check(resolved)).filter(({ level }) => level === "error");
         if (errors.length) throw new ForgeError("PRECONDITION_FAILED", firstError(errors), errors);
       }
       if (input.undelete) return summarize(ctx.writer.undelete(input.id, text));
@@ -136,13 +145,15 @@ export const stacksRouter = router({
       return { diff, obstacles, written };
     }),
 
-  /** The difference between two stacks' compiled prompts. */
+  /** The difference between two stacks' requests, policies and rules. */
   diff: procedure
     .input(z.object({ a: selector, b: selector, message: z.string().optional(), sessionId: sessionId.optional() }))
     .query(async ({ ctx, input: { a, b, message, sessionId: session } }) => {
       const viewer = viewerOf(ctx, session);
-      const compiled = async (id: string): Promise<string> =>
-        requestText(await ctx.workbench.preview(versionOf(ctx, { id }), viewer, { message }));
+      const compiled = async (id: string): Promise<string> => {
+        const resolved = requireLoaded(ctx.library.resolve({ id }, ctx.caller));
+        return comparedText(resolved.stack, await ctx.workbench.preview(resolved, viewer, { message }));
+      };
       return { diff: unifiedDiff([a, b], await compiled(a), await compiled(b)), sample: !viewer.pi };
     }),
 

@@ -3,7 +3,6 @@ import * as z from "zod";
 import { ForgeError } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { Viewer } from "../engine/workbench.ts";
-import { StackVersion } from "../store/stack-version.ts";
 import type { Context } from "./services.ts";
 
 const t = initTRPC.context<Context>().create({
@@ -64,9 +63,3 @@ export function viewerOf({ caller, sessions }: Context, session?: string): Viewe
   return { caller, pi: caller.clientId ? sessions.own(caller.clientId) : undefined };
 }
 
-export function versionOf({ library, caller }: Context, { id, text }: z.infer<typeof stackSource>): StackVersion {
-  if (text !== undefined)
-    return StackVersion.fromText(text, id === undefined ? undefined : library.find(id, caller)?.version.file);
-  if (id === undefined) throw new ForgeError("BAD_REQUEST", 'Give a stack\'s "id", or a draft as "text".');
-  return library.get(id, caller).version;
-}

@@ -3,7 +3,7 @@ import { ForgeError } from "../../shared/errors.ts";
 import { ruleSchema } from "../../shared/stack-schema.ts";
 import { checkRule } from "../compiler/lint/rules.ts";
 import { dialectOf } from "../compiler/dialects/index.ts";
-import { procedure, router, sessionId, stackSource, trustedProcedure, versionOf, viewerOf } from "./trpc.ts";
+import { procedure, router, sessionId, stackSource, trustedProcedure, viewerOf } from "./trpc.ts";
 
 /** The next request of a saved stack or a draft: for the named Pi's conversation, or with samples. */
 export const preview = procedure
@@ -17,13 +17,13 @@ export const preview = procedure
   .query(({ ctx, input }) => {
     const { message, followUp, sampleHistory } = input;
     const viewer = viewerOf(ctx, input.sessionId);
-    return ctx.workbench.preview(versionOf(ctx, input), viewer, { message, followUp, sampleHistory });
+    return ctx.workbench.preview(ctx.library.resolve(input, ctx.caller), viewer, { message, followUp, sampleHistory });
   });
 
 /** Macros, slots and modules. Given a stack, `names` is all that may stand between braces in its syntax. */
 export const catalog = procedure.input(stackSource.optional()).query(async ({ ctx, input = {} }) => {
   const report = await ctx.workbench.catalogFor(viewerOf(ctx, input.sessionId));
-  const stack = (input.id ?? input.text) === undefined ? undefined : versionOf(ctx, input).shape;
+  const stack = (input.id ?? input.text) === undefined ? undefined : ctx.library.resolve(input, ctx.caller).stack;
   return { ...report, names: stack ? dialectOf(stack).names(stack, report.macros) : [] };
 });
 

@@ -1,20 +1,12 @@
 import { randomUUID } from "node:crypto";
-import {
-  chmodSync,
-  existsSync,
-  lstatSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, existsSync, lstatSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-
+import stubborn from "stubborn-fs";
 import { errorText, ForgeError } from "../../shared/errors.ts";
 import { LIMITS, megabytes } from "../../shared/limits.ts";
 import { isInside } from "../lifecycle/paths.ts";
+
+const RENAME_MS = 1000;
 
 export function checkFileSize(bytes: number): void {
   if (bytes <= LIMITS.fileBytes) return;
@@ -26,6 +18,10 @@ export function readBytes(file: string): Buffer {
   if (!stats.isFile()) throw new ForgeError("BAD_REQUEST", "This is not a regular file.");
   checkFileSize(stats.size);
   return readFileSync(file);
+}
+
+export function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
 }
 
 export function decodeText(bytes: Uint8Array): string {
@@ -59,6 +55,11 @@ export function requireInside(dir: string, path: string): void {
   throw new ForgeError("FORBIDDEN", `${path} leads outside ${dir}, so it is not written.`);
 }
 
+/** On Windows a virus scanner or an indexer may hold either file for a moment. */
+export function renameFile(from: string, to: string): void {
+  stubborn.retry.renameSync({ timeout: RENAME_MS })(from, to);
+}
+
 /**
  * Replaces a file in one step, or leaves it as it was. The libraries for this ignore a short write, and so put half
  * a file in place when the disk fills up.
@@ -70,7 +71,7 @@ export function writeAtomically(file: string, data: string | Uint8Array, mode?: 
     const keptMode = mode ?? statSync(target, { throwIfNoEntry: false })?.mode;
     writeFileSync(draft, data, { flag: "wx", mode: keptMode, flush: true });
     if (keptMode !== undefined) chmodSync(draft, keptMode);
-    renameSync(draft, target);
+    renameFile(draft, target);
   } catch (error) {
     if (existsSync(draft)) rmSync(draft);
     throw new ForgeError(

@@ -21,7 +21,8 @@ const SYNTAX_MESSAGES: Partial<Record<ReturnType<typeof printParseErrorCode>, st
   InvalidCharacter: "This text has a raw tab or control character. Write a tab as \\t.",
 };
 
-class TooDeep extends Error {}
+/** Ends the reading of a text that is past a limit. */
+class Refused extends Error {}
 
 /** Of a key that appears twice, the last counts. */
 function childAt(node: Node | undefined, step: string | number): Node | undefined {
@@ -46,7 +47,7 @@ export class JsonDocument {
     try {
       this.read();
     } catch (error) {
-      if (!(error instanceof TooDeep)) throw error;
+      if (!(error instanceof Refused)) throw error;
     }
   }
 
@@ -66,7 +67,14 @@ export class JsonDocument {
   private read(): void {
     const open: (unknown[] | Record<string, unknown>)[] = [];
     let key = "";
-    const add = (value: unknown): void => {
+    let values = 0;
+    const count = (offset: number): void => {
+      if (++values <= LIMITS.jsonValues) return;
+      this.fail("size-limit", `The JSON has more values than the limit of ${LIMITS.jsonValues.toLocaleString("en")}.`, offset);
+      throw new Refused();
+    };
+    const add = (value: unknown, offset: number): void => {
+      count(offset);
       const parent = open.at(-1);
       if (Array.isArray(parent)) parent.push(value);
       else if (!parent) this.value ??= value;
@@ -74,10 +82,10 @@ export class JsonDocument {
       else Object.defineProperty(parent, key, { value, enumerable: true, writable: true, configurable: true });
     };
     const begin = (container: (typeof open)[number], offset: number): void => {
-      add(container);
+      add(container, offset);
       if (open.push(container) <= LIMITS.nesting) return;
       this.fail("nesting-limit", `The JSON is nested deeper than the limit of ${LIMITS.nesting}.`, offset);
-      throw new TooDeep();
+      throw new Refused();
     };
     const onObjectProperty = (name: string, offset: number): void => {
       key = name;
@@ -97,6 +105,7 @@ export class JsonDocument {
         onError: (code, offset, length) => {
           if (!this.error)
             this.fail("json-syntax", this.syntaxMessage(printParseErrorCode(code), offset, length), offset);
+          count(offset);
         },
       },
       OPTIONS,

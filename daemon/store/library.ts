@@ -3,13 +3,16 @@ import type { Diagnostic } from "../../shared/diagnostics.ts";
 import { errorText, ForgeError } from "../../shared/errors.ts";
 import { parseSelector, type Scope } from "../../shared/selector.ts";
 import { didYouMean } from "../../shared/suggest.ts";
-import { quote } from "../../shared/text.ts";
-import { listStackFolder } from "../lifecycle/folders.ts";
+import { listOf, quote } from "../../shared/text.ts";
+import { folderDiagnostics, listStackFolder } from "../lifecycle/folders.ts";
 import { log } from "../lifecycle/log.ts";
 import type { Paths, StackFolder } from "../lifecycle/paths.ts";
 import { stampOf } from "./files.ts";
+import { type Resolution, resolveStack } from "./resolve.ts";
 import type { Revisions } from "./revisions.ts";
 import { StackVersion } from "./stack-version.ts";
+
+const RIVALS_NAMED = 5;
 
 export interface Access {
   /** An untrusted caller sees global stacks only. */
@@ -22,8 +25,11 @@ export interface StackEntry {
   scope: Scope;
   legacy: boolean;
   version: StackVersion;
+  resolution: Resolution;
   /** Set if another file of the scope has the same id, which keeps both from loading. */
   clash?: Diagnostic;
+  /** Set if this and another stack of the scope both activate themselves. Each can still be chosen. */
+  rivalry?: Diagnostic;
 }
 
 interface ReadFile {
@@ -31,16 +37,28 @@ interface ReadFile {
   id: string;
   folder: StackFolder;
   version: StackVersion;
+  resolution: Resolution;
 }
 
 export function loadErrors(entry: StackEntry): Diagnostic[] {
   return [...(entry.clash ? [entry.clash] : []), ...entry.version.diagnostics.filter(({ level }) => level === "error")];
 }
 
+export function visibleScopes({ trusted }: Access): Scope[] {
+  return trusted ? ["project", "global"] : ["global"];
+}
+
+/** The scopes that a selector may mean for this caller. */
+export function scopesFor(selector: string, access: Access): Scope[] {
+  const { scope } = parseSelector(selector);
+  return visibleScopes(access).filter((name) => (scope ?? name) === name);
+}
+
 /** The stack files on disk. Every lookup checks their metadata first, since change events can be late or lost. */
 export class Library {
   private files = new Map<string, ReadFile>();
   private entries: StackEntry[] = [];
+  private index = new Map<string, StackEntry>();
 
   constructor(
     private readonly paths: Paths,
@@ -56,14 +74,41 @@ export class Library {
 
   /** A bare id finds the project's stack before the global one. A file name works too, for files that share an id. */
   find(selector: string, access: Access): StackEntry | undefined {
-    const { scope, id } = parseSelector(selector);
-    const entries = this.list(access).filter((entry) => !scope || entry.scope === scope);
-    return entries.find((entry) => entry.id === id) ?? entries.find((entry) => basename(entry.version.file) === id);
+    this.refresh();
+    return this.lookUp(selector, access);
   }
 
   get(selector: string, access: Access): StackEntry {
-    const entry = this.find(selector, access);
-    if (entry) return entry;
+    return this.find(selector, access) ?? this.refuse(selector, access);
+  }
+
+  /** Looks at the disk once for them all. */
+  getAll(selectors: string[], access: Access): StackEntry[] {
+    this.refresh();
+    return selectors.map((selector) => this.lookUp(selector, access) ?? this.refuse(selector, access));
+  }
+
+  /** A saved stack by `id`, or a draft as `text`, which stands in the place of that stack's file. */
+  resolve({ id, text }: { id?: string; text?: string }, access: Access): Resolution {
+    if (text !== undefined)
+      return resolveStack(StackVersion.fromText(text, id === undefined ? undefined : this.find(id, access)?.version.file));
+    if (id === undefined) throw new ForgeError("BAD_REQUEST", 'Give a stack\'s "id", or a draft as "text".');
+    return this.get(id, access).resolution;
+  }
+
+  /** What is wrong with the folders, and with no one stack. */
+  folderDiagnostics(scopes: Scope[]): Diagnostic[] {
+    return scopes.flatMap((scope) => folderDiagnostics(this.paths, scope));
+  }
+
+  private lookUp(selector: string, access: Access): StackEntry | undefined {
+    const { id } = parseSelector(selector);
+    const scopes = scopesFor(selector, access);
+    const keys = ["id", "file"].flatMap((kind) => scopes.map((scope) => `${kind} ${scope}:${id}`));
+    return keys.map((key) => this.index.get(key)).find(Boolean);
+  }
+
+  private refuse(selector: string, access: Access): never {
     const hint = didYouMean(
       parseSelector(selector).id,
       this.list(access).map(({ id }) => id),
@@ -95,7 +140,14 @@ export class Library {
     );
     if (!changed.size) return;
     const before = this.entries;
-    this.entries = toEntries([...files.values()]);
+    this.entries = withRivalries(toEntries([...files.values()]));
+    // Of two entries with one key, the earlier counts.
+    this.index = new Map(
+      this.entries.toReversed().flatMap((entry) => [
+        [`id ${entry.scope}:${entry.id}`, entry],
+        [`file ${entry.scope}:${basename(entry.version.file)}`, entry],
+      ]),
+    );
     for (const entry of [...before, ...this.entries]) {
       if (changed.has(entry.version.file) && known.has(entry.version.file)) this.remember(entry);
     }
@@ -109,7 +161,8 @@ export class Library {
     const version = StackVersion.read(file);
     if (version.document && known?.version.revision === version.revision) return { ...known, folder, stamp };
     // A file that is half written stays the stack that it was.
-    return { stamp, id: version.stack?.id ?? known?.id ?? this.idOfBroken(version), folder, version };
+    const id = version.stack?.id ?? known?.id ?? this.idOfBroken(version);
+    return { stamp, id, folder, version, resolution: resolveStack(version) };
   }
 
   private idOfBroken(version: StackVersion): string {
@@ -128,16 +181,37 @@ export class Library {
   }
 }
 
+function errorAt(version: StackVersion, field: string, code: string, message: string): Diagnostic {
+  const finding = { level: "error", code, message } as const;
+  const [located] = version.shape ? version.locate([{ ...finding, path: [field] }]) : [];
+  return located ?? { ...finding, file: version.file };
+}
+
 function toEntries(files: ReadFile[]): StackEntry[] {
   const bySelector = Map.groupBy(files, ({ folder, id }) => `${folder.scope}:${id}`);
-  return files.map(({ id, folder: { scope, legacy }, version }) => {
-    const twin = bySelector.get(`${scope}:${id}`)?.find((other) => other.version !== version);
-    if (!twin) return { id, selector: `${scope}:${id}`, scope, legacy, version };
+  return files.map(({ id, folder: { scope, legacy }, version, resolution }) => {
+    const entry = { id, selector: `${scope}:${id}`, scope, legacy, version, resolution };
+    const twin = bySelector.get(entry.selector)?.find((other) => other.version !== version);
+    if (!twin) return entry;
     const message = `${quote(id)} is also the id of ${basename(twin.version.file)}. Give each file its own id.`;
-    const finding = { level: "error", code: "duplicate-stack", message } as const;
-    const [clash = { ...finding, file: version.file }] = version.shape
-      ? version.locate([{ ...finding, path: ["id"] }])
-      : [];
-    return { id, selector: `${scope}:${basename(version.file)}`, scope, legacy, version, clash };
+    const clash = errorAt(version, "id", "duplicate-stack", message);
+    return { ...entry, selector: `${scope}:${basename(version.file)}`, clash };
   });
+}
+
+/** Why none of these can activate itself, unless they are one stack. A copy with the same id is no second stack. */
+export function rivalryOf(flagged: StackEntry[]): string | undefined {
+  if (new Set(flagged.map(({ id }) => id)).size < 2) return undefined;
+  const files = flagged.slice(0, RIVALS_NAMED).map(({ version }) => basename(version.file));
+  const others = flagged.length > RIVALS_NAMED ? ["others"] : [];
+  return `${listOf([...files, ...others], "and")} each set autoActivate, so a new conversation cannot tell which to run. Keep it in one.`;
+}
+
+function withRivalries(entries: StackEntry[]): StackEntry[] {
+  const flagged = entries.filter(({ version }) => version.autoActivate === true);
+  for (const rivals of Map.groupBy(flagged, ({ scope }) => scope).values()) {
+    const message = rivalryOf(rivals);
+    if (message) for (const entry of rivals) entry.rivalry = errorAt(entry.version, "autoActivate", "auto-activate-rival", message);
+  }
+  return entries;
 }

@@ -1,10 +1,11 @@
-import { mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { errorText } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { log } from "../lifecycle/log.ts";
 import { namesIn, type Paths } from "../lifecycle/paths.ts";
-import { writeAtomically } from "./files.ts";
+import { STATE_REMEDY } from "../lifecycle/state-folder.ts";
+import { renameFile, writeAtomically } from "./files.ts";
 import { revisionOf, StackVersion } from "./stack-version.ts";
 
 export interface Revision {
@@ -48,7 +49,7 @@ export class Revisions {
     try {
       this.keep(selector, version, content);
     } catch (error) {
-      log(`A version of ${version.file} was not kept: ${errorText(error)}`);
+      log(`A version of ${version.file} was not kept: ${errorText(error)}. ${STATE_REMEDY}`);
     }
   }
 
@@ -79,7 +80,7 @@ export class Revisions {
     const known = new Set(this.list(to).map(({ revision }) => revision));
     for (const old of this.list(from)) {
       if (known.has(old.revision)) rmSync(this.pathOf(from, old));
-      else renameSync(this.pathOf(from, old), this.pathOf(to, old));
+      else renameFile(this.pathOf(from, old), this.pathOf(to, old));
     }
   }
 

@@ -6,9 +6,13 @@ import { ownValue } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { Stack } from "../../shared/stack-schema.ts";
 import { checkStructure } from "../compiler/lint/structure.ts";
-import { checkFileSize, decodeText, readBytes } from "./files.ts";
+import { checkFileSize, decodeText, isFolder, readBytes } from "./files.ts";
 import { JsonDocument } from "./json-document.ts";
 import { checkShape } from "./shape.ts";
+
+/** UTF-16 and UTF-32 put zero bytes between the letters. */
+const spelt = (word: string): string => [...word].join("\\0{0,3}");
+const ACTIVATION = new RegExp(`${spelt("autoActivate")}(?!\\W{1,40}${spelt("false")})`, "i");
 
 export function revisionOf(content: string | Uint8Array): string {
   return createHash("sha256").update(content).digest("hex").slice(0, 16);
@@ -22,6 +26,8 @@ export class StackVersion {
   /** Present if the fields have the right types, even when other errors keep the stack from loading. */
   readonly shape?: Stack;
   readonly diagnostics: Diagnostic[];
+  /** The file could not be read, or names autoActivate in a way that cannot be understood. */
+  private readonly mayActivate: boolean = false;
 
   private constructor(
     readonly file: string,
@@ -34,9 +40,12 @@ export class StackVersion {
     } catch (error) {
       this.revision = revisionOf(content);
       this.diagnostics = [{ level: "error", code: "unreadable", message: errorText(error), file }];
+      // In any encoding, the key's letters are there as bytes. A folder has no key.
+      this.mayActivate = content.length ? ACTIVATION.test(Buffer.from(content).toString("latin1")) : !isFolder(file);
       return;
     }
     this.revision = revisionOf(this.document.text);
+    this.mayActivate = ACTIVATION.test(this.document.text);
     if (this.document.error) {
       this.diagnostics = [this.document.error];
       return;
@@ -66,6 +75,13 @@ export class StackVersion {
   /** The stack, if it loads. */
   get stack(): Stack | undefined {
     return countLevel(this.diagnostics, "error") ? undefined : this.shape;
+  }
+
+  /** What the file says, as far as even a broken one shows it. */
+  get autoActivate(): boolean | "unclear" | undefined {
+    const flag = this.field("autoActivate");
+    if (typeof flag === "boolean") return flag;
+    return !this.shape && this.mayActivate ? "unclear" : undefined;
   }
 
   /** A top-level field, as far as even a broken file shows it. */

@@ -19,8 +19,9 @@ export interface StackSummary {
   warnings: number;
 }
 
-export function withClash({ clash }: StackEntry, diagnostics: Diagnostic[]): Diagnostic[] {
-  return clash ? [clash, ...diagnostics] : diagnostics;
+/** Adds what only the other files of the library show to be wrong with a stack. */
+export function withClash({ clash, rivalry }: StackEntry, diagnostics: Diagnostic[]): Diagnostic[] {
+  return [clash ?? [], rivalry ?? [], diagnostics].flat();
 }
 
 export function summarize(entry: StackEntry, found = entry.version.diagnostics): StackSummary {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { errorText, ForgeError } from "../../shared/errors.ts";
 import { isRecord } from "../../shared/json.ts";
@@ -7,7 +7,8 @@ import { parseSelector, PORTABLE_ID, type Scope } from "../../shared/selector.ts
 import { quote } from "../../shared/text.ts";
 import { log } from "../lifecycle/log.ts";
 import { type Paths, stackFileNames } from "../lifecycle/paths.ts";
-import { readBytes, realLocation, requireInside, writeAtomically } from "./files.ts";
+import { STATE_REMEDY } from "../lifecycle/state-folder.ts";
+import { readBytes, realLocation, renameFile, requireInside, writeAtomically } from "./files.ts";
 import type { Library, StackEntry } from "./library.ts";
 import type { Revisions } from "./revisions.ts";
 import { loadFailure, StackVersion } from "./stack-version.ts";
@@ -65,7 +66,7 @@ export class StackWriter {
     const mark = BYTE_ORDER_MARK.equals(bytes.subarray(0, BYTE_ORDER_MARK.length)) ? "\uFEFF" : "";
     this.revisions.record(`${entry.scope}:${entry.id}`, entry.version, document?.text ?? bytes);
     this.writeFile(entry.scope, file, mark + version.document?.text);
-    if (target !== file) renameSync(file, target);
+    if (target !== file) renameFile(file, target);
     const written = this.readBack(entry.scope, target);
     // Files that shared an id shared its versions too, and those stay with the file that keeps it.
     if (id !== entry.id && !entry.clash) this.moveVersions(entry, written);
@@ -204,7 +205,7 @@ export class StackWriter {
     try {
       this.revisions.keep(`${scope}:${id}`, version, version.document?.text ?? readFileSync(version.file));
     } catch (error) {
-      const message = `${basename(version.file)} stays, because no copy of it could be kept: ${errorText(error)}`;
+      const message = `${basename(version.file)} stays, because no copy of it could be kept: ${errorText(error)}. ${STATE_REMEDY}`;
       throw new ForgeError("INTERNAL_SERVER_ERROR", message);
     }
   }

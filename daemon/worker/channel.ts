@@ -1,5 +1,6 @@
 import type { MessagePort, Worker } from "node:worker_threads";
 import { type BirpcReturn, createBirpc } from "birpc";
+import type { Diagnostic } from "../../shared/diagnostics.ts";
 import { type ErrorCode, errorText, ForgeError } from "../../shared/errors.ts";
 
 interface Envelope<Failure> {
@@ -9,15 +10,17 @@ interface Envelope<Failure> {
 interface PackedError {
   code?: ErrorCode;
   message: string;
+  diagnostics?: Diagnostic[];
 }
 
 function packError(error: unknown): PackedError {
-  return { code: error instanceof ForgeError ? error.code : undefined, message: errorText(error) };
+  const ours = error instanceof ForgeError ? error : undefined;
+  return { code: ours?.code, message: errorText(error), diagnostics: ours?.diagnostics };
 }
 
 /** A ForgeError ends a compile, where any other costs one macro, so the two must stay apart. */
-function unpackError({ code, message }: PackedError): Error {
-  return code ? new ForgeError(code, message) : new Error(message);
+function unpackError({ code, message, diagnostics }: PackedError): Error {
+  return code ? new ForgeError(code, message, diagnostics) : new Error(message);
 }
 
 /** Typed calls in both directions between the daemon and its worker. */

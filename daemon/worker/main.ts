@@ -4,6 +4,9 @@ import type { ModuleApi } from "../../shared/module-api.ts";
 import { createHelpers } from "../../shared/render-helpers.ts";
 import type { Paths } from "../lifecycle/paths.ts";
 import { openChannel } from "./channel.ts";
+import { type CheckJobs, checkJobs } from "./checks.ts";
+import { HeldStacks } from "./held-stacks.ts";
+import { importJobs } from "./imports.ts";
 import { type Host, Jobs } from "./jobs.ts";
 import { ModuleClock } from "./modules/clock.ts";
 import { resolveModulesTo } from "./modules/resolution.ts";
@@ -15,15 +18,19 @@ export interface WorkerSetup {
   barred: Map<string, string>;
 }
 
+export type WorkerJobs = Jobs & HeldStacks["jobs"] & CheckJobs & typeof importJobs;
+
 const { paths, clockMemory, barred } = workerData as WorkerSetup;
 const modules = new Modules(paths, new ModuleClock(clockMemory), barred, (number, file) =>
   host.moduleNumbered(number, file),
 );
+const stacks = new HeldStacks();
 const jobs: Jobs = new Jobs(paths.project, modules, {
   renderInPi: (clientId, request) => host.renderInPi(clientId, request),
   logRequest: (entry) => void host.logRequest.asEvent(entry),
 });
-const host = openChannel<Host, Jobs>(parentPort as MessagePort, jobs);
+const allJobs: WorkerJobs = Object.assign(jobs, stacks.jobs, checkJobs(stacks, modules), importJobs);
+const host = openChannel<Host, WorkerJobs>(parentPort as MessagePort, allJobs);
 
 resolveModulesTo(import.meta.url);
 process.exit = (): never => {

@@ -1,48 +1,55 @@
 import type { Registrations } from "../../../shared/catalog.ts";
 import type { Finding } from "../../../shared/diagnostics.ts";
-import { type Facts, PI_SECTIONS } from "../../../shared/facts.ts";
 import { LIMITS } from "../../../shared/limits.ts";
-import type { SlotInfo } from "../../../shared/module-api.ts";
-import { matchesPattern } from "../../../shared/policy.ts";
+import type { MacroInfo, SlotInfo } from "../../../shared/module-api.ts";
 import { isBuiltInSlot } from "../../../shared/slot-options.ts";
 import type { Item, Stack } from "../../../shared/stack-schema.ts";
 import { didYouMean } from "../../../shared/suggest.ts";
 import { quote } from "../../../shared/text.ts";
 import { historySlots, isSlot } from "../items.ts";
-import { visitExpressions } from "../template/ast.ts";
+import { type Problem, visitExpressions } from "../template/ast.ts";
 import { dialectOf, templateOf } from "../dialects/index.ts";
 import { checkOptions } from "./options.ts";
 
-/** The checks that depend on what is registered. Their errors cost a block, and the stack still loads. */
+/** The checks that parse templates or depend on what is registered. A stack that fails them can still be saved and previewed. */
 export function checkContent(stack: Stack, { macros, slots }: Registrations): Finding[] {
-  const blocks = stack.items.filter((item) => item.kind === "block" && item.enabled);
+  return [
+    ...checkTemplates(stack, macros, () => true),
+    ...stack.items.flatMap((item, index) => (item.enabled && item.kind === "slot" ? checkSlot(item, index, slots) : [])),
+    ...adviseOnCache(stack),
+  ];
+}
+
+/** The errors that keep a version of a stack from coming into force. */
+export function templateErrors(stack: Stack, macros: MacroInfo[]): Finding[] {
+  return checkTemplates(stack, macros, (item) => !item.optional).filter(({ level }) => level === "error");
+}
+
+function checkTemplates(stack: Stack, macros: MacroInfo[], counts: (item: Item) => boolean): Finding[] {
+  const blocks = [...stack.items.entries()].filter(([, item]) => item.kind === "block" && item.enabled);
   const check = dialectOf(stack).checker(
     stack,
     macros,
-    blocks.map((item) => templateOf(stack, item).nodes),
+    blocks.map(([, item]) => templateOf(stack, item).nodes),
   );
   const findings: Finding[] = [];
+  // Each finding costs a search for a near miss. An error that lies past this limit stops the request when it runs.
   const isFull = (): boolean => findings.length >= LIMITS.diagnosticsPerStack;
-  for (const [index, item] of stack.items.entries()) {
-    if (!item.enabled || isFull()) continue;
-    if (item.kind === "slot") {
-      findings.push(...checkSlot(item, index, slots));
-      continue;
-    }
-    const path = ["items", index, "content"];
+  for (const [index, item] of blocks.filter(([, block]) => counts(block))) {
+    const report = (problem: Problem | undefined): void => {
+      if (!problem) return;
+      const outcome = item.optional && problem.level === "error" ? " The item is optional, so the stack still runs." : "";
+      findings.push({ ...problem, message: problem.message + outcome, path: ["items", index, "content"] });
+    };
     const { nodes, problems } = templateOf(stack, item);
-    findings.push(...problems.slice(0, LIMITS.diagnosticsPerStack).map((problem) => ({ ...problem, path })));
-    visitExpressions(nodes, (expression, condition) => {
-      const problem = isFull() ? undefined : check(expression, condition);
-      if (problem) findings.push({ ...problem, path });
-    });
+    for (const problem of problems) if (problem.level === "error" || !isFull()) report(problem);
+    visitExpressions(nodes, (expression, condition) => report(isFull() ? undefined : check(expression, condition)));
   }
-  return [...findings, ...adviseOnCache(stack)];
+  return findings;
 }
 
 function checkSlot(item: Item, index: number, slots: SlotInfo[]): Finding[] {
   const name = item.slot ?? "";
-  if (name === "pi-section") return checkSectionName(item, index);
   const slot = slots.find((candidate) => candidate.name === name);
   if (slot) return isBuiltInSlot(name) ? [] : checkOptions(item, index, slot.options ?? {}, "warning");
   const remedy =
@@ -52,15 +59,6 @@ function checkSlot(item: Item, index: number, slots: SlotInfo[]): Finding[] {
     ) || " Load the module that registers it.";
   const message = `${quote(name)} is not a registered slot, so it is empty.${remedy}`;
   return [{ level: "warning", code: "unknown-slot", message, path: ["items", index, "slot"] }];
-}
-
-/** Any extension may add a section, so only a name that is close to one of Pi's is suspect. */
-function checkSectionName({ options }: Item, index: number): Finding[] {
-  const name = options?.name;
-  const hint = typeof name === "string" && !PI_SECTIONS.includes(name) && didYouMean(name, PI_SECTIONS);
-  if (!hint) return [];
-  const message = `${quote(name)} is none of Pi's own sections.${hint}`;
-  return [{ level: "warning", code: "unknown-section", message, path: ["items", index, "options", "name"] }];
 }
 
 /** Providers cache a request's prefix, so a value that changes early makes them read all that follows again. */
@@ -89,15 +87,4 @@ function adviseOnCache(stack: Stack): Finding[] {
   });
 }
 
-/** Allow patterns that match nothing in a Pi. A deny pattern may well name what is not installed. */
-export function checkPatterns(stack: Stack, facts: Facts): Finding[] {
-  const available = { tools: facts.toolCatalog, skills: facts.skills };
-  return (["tools", "skills"] as const).flatMap((resource) => {
-    const names = available[resource].map(({ name }) => name);
-    return (stack[resource]?.allow ?? []).flatMap((pattern, index): Finding[] => {
-      if (pattern === "*" || names.some((name) => matchesPattern(pattern, name))) return [];
-      const message = `${quote(pattern)} matches none of this Pi's ${resource}.${didYouMean(pattern, names)}`;
-      return [{ level: "warning", code: "unmatched-pattern", message, path: [resource, "allow", index] }];
-    });
-  });
-}
+export { checkPatterns } from "./policy.ts";

@@ -20,6 +20,8 @@ function patternSlip(pattern: string): string | undefined {
     return String.raw`holds a backspace, which is what JSON makes of \b. Write \\b for a word boundary.`;
   if (/^\/.+\/(?=[imsu]*g)[gimsu]{1,5}$/s.test(pattern))
     return 'is searched for with its slashes. Remove them, and put the letters after the last one in "flags".';
+  if (/[\r\n]$/.test(pattern))
+    return String.raw`ends in a line break, so it misses a match that none follows. Remove it, or write \\n if you mean it.`;
   return undefined;
 }
 

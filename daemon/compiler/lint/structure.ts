@@ -1,13 +1,15 @@
 import type { Finding, Level } from "../../../shared/diagnostics.ts";
+import { PI_SECTIONS } from "../../../shared/facts.ts";
 import type { JsonPath } from "../../../shared/json.ts";
-import { permits, restricts } from "../../../shared/policy.ts";
 import { meansNoStack, PORTABLE_ID } from "../../../shared/selector.ts";
 import { isBuiltInSlot, SLOT_OPTIONS } from "../../../shared/slot-options.ts";
 import type { Stack } from "../../../shared/stack-schema.ts";
+import { didYouMean } from "../../../shared/suggest.ts";
 import { quote } from "../../../shared/text.ts";
 import { dialectOf } from "../dialects/index.ts";
 import { historySlots, isSlot } from "../items.ts";
 import { checkOptions } from "./options.ts";
+import { checkPolicies } from "./policy.ts";
 import { checkRule } from "./rules.ts";
 
 type Report = (level: Level, code: string, path: JsonPath, message: string) => void;
@@ -19,12 +21,12 @@ export function checkStructure(stack: Stack): Finding[] {
   const rules = stack.regex?.rules ?? [];
   checkId(stack, report);
   checkValues(stack, report);
-  checkPolicies(stack, report);
   checkUnique(stack.items, ["items"], report);
   checkUnique(rules, ["regex", "rules"], report);
   checkItems(stack, report);
   return [
     ...findings,
+    ...checkPolicies(stack),
     ...stack.items.flatMap((item, index) =>
       item.kind === "slot" && item.slot && isBuiltInSlot(item.slot)
         ? checkOptions(item, index, SLOT_OPTIONS[item.slot], "error")
@@ -57,28 +59,6 @@ function checkValues(stack: Stack, report: Report): void {
   if (stack.capabilities !== undefined) report("warning", "no-effect", ["capabilities"], "is kept, but has no effect.");
 }
 
-function checkPolicies(stack: Stack, report: Report): void {
-  for (const resource of ["tools", "skills"] as const) {
-    if (stack[resource]?.allow?.length && stack[resource].deny?.length) {
-      report("error", "mixed-policy", [resource], "has both an allow and a deny list. Keep one of them.");
-    }
-  }
-  for (const [index, name] of stack.tools?.initial?.entries() ?? []) {
-    if (name.includes("*") || !permits(stack.tools, name)) {
-      report(
-        "warning",
-        "initial-tool",
-        ["tools", "initial", index],
-        `${quote(name)} must be the exact name of a tool that the policy permits.`,
-      );
-    }
-  }
-  if (restricts(stack.skills) && stack.mode !== "replace") {
-    const message = `In ${stack.mode} mode, skill text that another extension puts in Pi's prompt is not filtered. Use replace mode to control it all.`;
-    report("warning", "skills-in-base-prompt", ["skills"], message);
-  }
-}
-
 function checkUnique(entries: { id: string }[], path: JsonPath, report: Report): void {
   const seen = new Set<string>();
   for (const [index, { id }] of entries.entries()) {
@@ -90,14 +70,23 @@ function checkUnique(entries: { id: string }[], path: JsonPath, report: Report):
 
 function checkItems(stack: Stack, report: Report): void {
   const expanding = historySlots(stack);
-  const { hoistsSystemItems } = dialectOf(stack);
+  const { hoistsSystemItems, historyCanBeOff } = dialectOf(stack);
   let afterMessages = false;
   for (const [index, item] of stack.items.entries()) {
     const at = (...fields: string[]): JsonPath => ["items", index, ...fields];
     const required = item.kind === "block" ? "content" : "slot";
     if (item[required] === undefined) report("error", "missing-field", at(), `A ${item.kind} needs "${required}".`);
-    if (!item.enabled) continue;
     const isHistory = isSlot(item, "chat-history");
+    if (isHistory && !expanding.length && !historyCanBeOff) {
+      report(
+        "warning",
+        "history-still-sent",
+        at("enabled"),
+        'Without a chat-history the whole history is sent, after the other items. To send none, enable it with the option "maxMessages": 1, and set context.followUps to "keep-layout".',
+      );
+    }
+    if (!item.enabled) continue;
+    if (isSlot(item, "pi-section")) checkSectionName(item.options?.name, at("options", "name"), report);
     if (isHistory && !expanding.includes(item)) {
       report(
         "warning",
@@ -123,4 +112,10 @@ function checkItems(stack: Stack, report: Report): void {
     }
     afterMessages ||= isHistory || (item.role !== undefined && item.role !== "system" && item.depth === undefined);
   }
+}
+
+/** Any extension may add a section, so only a name that is close to one of Pi's is suspect. */
+function checkSectionName(name: unknown, path: JsonPath, report: Report): void {
+  const hint = typeof name === "string" && !PI_SECTIONS.includes(name) && didYouMean(name, PI_SECTIONS);
+  if (hint) report("warning", "unknown-section", path, `${quote(name)} is none of Pi's own sections.${hint}`);
 }

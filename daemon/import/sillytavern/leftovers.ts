@@ -136,7 +136,7 @@ export function reportMacros(items: Item[], variables: Record<string, string>, r
     for (const macro of unknown)
       report.add(section, `Unknown macros${where} are sent as written, as in SillyTavern.`, `{{${macro}}} in ${name}`);
     if (problems.some(({ level }) => level === "error"))
-      report.add(section, `Prompts that are nested too deeply${where} are left out.`, name);
+      report.add(section, `Prompts${where} that are nested too deeply cannot run. Mend them, or leave them disabled.`, name);
     else if (problems.length)
       report.add(
         section,

@@ -14,6 +14,8 @@ test.each([
   ["is a lorebook", { spec: "lorebook_v3", data: { name: "Coast", description: "", entries: [] } }],
   ["is a SillyTavern chat log", bytes('{"user_name":"Ren","chat_metadata":{}}\n{"name":"Mira","mes":"Hi"}\n')],
   ["is JSON of an unknown kind", [1, 2]],
+  ["is JSON of an unknown kind", { name: "tides", version: "1.0.0", description: "Tide tables." }],
+  ["is an npm package's manifest", { name: "tides", description: "Tide tables.", scripts: {} }],
   ["The file is empty", bytes("")],
   ["zip archive, as CHARX cards are", bytes("PK\x03\x04")],
   ["no PNG", bytes("\xff\xd8\xff\xe0", "latin1")],

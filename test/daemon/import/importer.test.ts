@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { Importer, type ImportRequest } from "../../../daemon/import/importer.ts";
+import * as conversion from "../../../daemon/import/conversion.ts";
+import { Importer } from "../../../daemon/import/importer.ts";
 import { largePreset } from "../../bench/large-preset.ts";
 import { compile } from "../../support/compile.ts";
 import { test as base, TRUSTED } from "../../support/scratch.ts";
@@ -9,15 +10,16 @@ import { card, HISTORY, order, preset, prompt, script, upload } from "../../supp
 
 const HARBOR = preset([prompt("Keep the light."), HISTORY]);
 
-type Run = (file: string | object, options?: Partial<ImportRequest>) => ReturnType<Importer["import"]>;
+type Run = (file: string | object, options?: Partial<conversion.ImportRequest>) => ReturnType<Importer["import"]>;
 
 const test = base.extend<{ importer: Importer; run: Run }>({
   importer: ({ scratch, store }, use) => use(new Importer({ paths: scratch.paths, ...store })),
-  run: ({ importer }, use) => use((file, options) => importer.import({ ...upload(file), ...options }, () => [])),
+  run: ({ importer }, use) =>
+    use((file, options) => importer.import({ ...upload(file), ...options }, conversion, async () => [])),
 });
 
-test("writes an inactive stack, and its report beside the stacks", ({ run, importer, scratch, store }) => {
-  const { report, reportFile, summary } = run(HARBOR, { id: "default" });
+test("writes an inactive stack, and its report beside the stacks", async ({ run, importer, scratch, store }) => {
+  const { report, reportFile, summary } = await run(HARBOR, { id: "default" });
 
   expect(JSON.parse(scratch.readStack("default"))).toMatchObject({ syntax: "sillytavern", autoActivate: false });
   expect(reportFile).toBe(join(scratch.paths.forge.project, "import-reports/default.md"));
@@ -26,9 +28,9 @@ test("writes an inactive stack, and its report beside the stacks", ({ run, impor
   expect(summary).toMatch(/^Imported Harbor Tales.json as "default": 2 items \(2 enabled\).*It is not active/s);
 });
 
-test("a dry run writes nothing, and lists the orders to choose from", ({ run, scratch }) => {
+test("a dry run writes nothing, and lists the orders to choose from", async ({ run, scratch }) => {
   const file = { ...HARBOR, prompt_order: [order(100000, "main"), ...HARBOR.prompt_order] };
-  expect(run(file, { dryRun: true })).toMatchObject({
+  expect(await run(file, { dryRun: true })).toMatchObject({
     id: "harbor-tales",
     written: false,
     characterId: 100001,
@@ -40,65 +42,69 @@ test("a dry run writes nothing, and lists the orders to choose from", ({ run, sc
   expect(existsSync(scratch.paths.forge.project)).toBe(false);
 });
 
-test("replaces a stack only if asked, and keeps its activation and its old version", ({ run, scratch, store }) => {
+test("replaces a stack only if asked, and keeps its activation and its old version", async ({
+  run,
+  scratch,
+  store,
+}) => {
   scratch.writeStack("harbor-tales", { autoActivate: true, description: "Mine." });
-  expect(() => run(HARBOR)).toThrow(/already exists.*--overwrite/);
-  expect(run(HARBOR, { dryRun: true }).summary).toContain("needs --overwrite");
+  await expect(run(HARBOR)).rejects.toThrow(/already exists.*--overwrite/);
+  expect((await run(HARBOR, { dryRun: true })).summary).toContain("needs --overwrite");
   expect(scratch.readStack("harbor-tales")).toContain("Mine.");
 
-  run(HARBOR, { overwrite: true });
+  await run(HARBOR, { overwrite: true });
   expect(JSON.parse(scratch.readStack("harbor-tales"))).toMatchObject({ autoActivate: true, syntax: "sillytavern" });
   expect(store.revisions.list("project:harbor-tales")).toHaveLength(2);
 });
 
-test("global: puts the stack and the report in the home folder", ({ run, scratch }) => {
-  const { file, reportFile } = run(card(), { id: "global:mira" });
+test("global: puts the stack and the report in the home folder", async ({ run, scratch }) => {
+  const { file, reportFile } = await run(card(), { id: "global:mira" });
   expect([file, reportFile].map((path) => path?.startsWith(scratch.paths.forge.global))).toEqual([true, true]);
 });
 
-test("a native stack keeps its comments, and does not activate itself", ({ run, scratch }) => {
-  expect(run('{\n// Mine.\n"id": "poet", "autoActivate": true, "items": []\n}')).toMatchObject({ kind: "stack" });
+test("a native stack keeps its comments, and does not activate itself", async ({ run, scratch }) => {
+  expect(await run('{\n// Mine.\n"id": "poet", "autoActivate": true, "items": []\n}')).toMatchObject({ kind: "stack" });
   expect(scratch.readStack("poet")).toMatch(/\/\/ Mine\..*"autoActivate": false/s);
 });
 
 test("regex scripts join the named stack once, and leave the rest of it alone", async ({ run, scratch }) => {
   scratch.writeStack("poet", '{\n// Mine.\n"id": "poet", "variables": { "user": "Ren" }, "items": []\n}');
   const hail = script("hello", "{{user}} hails");
-  expect(() => run(hail)).toThrow("Name the stack to add them to with --into.");
-  expect(() => run(hail, { into: "pote" })).toThrow('Did you mean "poet"?');
+  await expect(run(hail)).rejects.toThrow("Name the stack to add them to with --into.");
+  await expect(run(hail, { into: "pote" })).rejects.toThrow('Did you mean "poet"?');
 
-  run(hail, { into: "poet" });
-  const { report } = run([hail, script("$", "!")], { into: "poet" });
+  await run(hail, { into: "poet" });
+  const { report } = await run([hail, script("$", "!")], { into: "poet" });
   expect(report).toContain("already has these regex scripts");
   expect(scratch.readStack("poet")).toContain("// Mine.");
   expect((await compile(scratch.readStack("poet"))).messages).toEqual(["user: Ren hails!"]);
 });
 
-test("regex scripts add to the stack's report", ({ run }) => {
-  run(HARBOR);
-  const { reportFile } = run(script("a", "b"), { into: "harbor-tales", fileName: "tidy.json" });
+test("regex scripts add to the stack's report", async ({ run }) => {
+  await run(HARBOR);
+  const { reportFile } = await run(script("a", "b"), { into: "harbor-tales", fileName: "tidy.json" });
   expect(readFileSync(reportFile!, "utf8")).toMatch(/import of `Harbor Tales.json`.*import of `tidy.json`/s);
 });
 
-test("refuses an id or an option that does not fit, and writes nothing", ({ run, scratch }) => {
-  expect(() => run(HARBOR, { id: "../up" })).toThrow("is not a valid id");
-  expect(() => run(HARBOR, { into: "poet" })).toThrow("--into does not apply");
-  expect(() => run(card(), { card: upload(card()) })).toThrow("--card does not apply");
+test("refuses an id or an option that does not fit, and writes nothing", async ({ run, scratch }) => {
+  await expect(run(HARBOR, { id: "../up" })).rejects.toThrow("is not a valid id");
+  await expect(run(HARBOR, { into: "poet" })).rejects.toThrow("--into does not apply");
+  await expect(run(card(), { card: upload(card()) })).rejects.toThrow("--card does not apply");
   expect(existsSync(scratch.paths.forge.project)).toBe(false);
 });
 
-test("writes nothing if the report folder is a link out of the project", ({ run, scratch }) => {
+test("writes nothing if the report folder is a link out of the project", async ({ run, scratch }) => {
   const outside = join(scratch.root, "outside");
   for (const dir of [outside, scratch.paths.forge.project]) mkdirSync(dir, { recursive: true });
   symlinkSync(outside, join(scratch.paths.forge.project, "import-reports"));
 
-  expect(() => run(HARBOR)).toThrow("import-reports");
+  await expect(run(HARBOR)).rejects.toThrow("import-reports");
   expect(readdirSync(outside)).toEqual([]);
   expect(existsSync(scratch.stackFile("harbor-tales"))).toBe(false);
 });
 
 test("a preset of 3 MB and 500 prompts compiles with no macro left", async ({ run, scratch }) => {
-  expect(run(largePreset()).summary).toContain("501 items (451 enabled), 20 regex rules");
+  expect((await run(largePreset())).summary).toContain("501 items (451 enabled), 20 regex rules");
   const { system, messages, diagnostics } = await compile(scratch.readStack("harbor-tales"));
   expect([system, ...messages].filter((text) => /\{\{|<USER>/.test(text))).toEqual([]);
   expect(diagnostics).toEqual([]);

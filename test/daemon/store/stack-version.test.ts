@@ -151,3 +151,20 @@ test("whatever stands in a field, or is cut off, the result is a stack or a loca
     Boolean(load(text).stack ?? validate(text).find(({ level }) => level === "error")?.line);
   fc.assert(fc.property(fc.oneof(replaced, cut), holds), SEEDED);
 });
+
+test.for<[string, number, (count: number) => object]>([
+  [
+    "macros",
+    LIMITS.macrosPerStack,
+    (count) => ({ items: [{ id: "a", role: "user", content: "{{a}}".repeat(count) }] }),
+  ],
+  ["arguments", LIMITS.macrosPerStack, (count) => ({ items: [{ content: `{{a${"::".repeat(count - 1)}}}` }] })],
+  ["macros", LIMITS.macrosPerStack, (count) => ({ syntax: "sillytavern", variables: { a: "<USER>".repeat(count) } })],
+  ["items", LIMITS.itemsPerStack, (count) => ({ items: Array(count).fill({}) })],
+  ["values", LIMITS.jsonValues, (count) => ({ numbers: Array(count - 4).fill(0) })],
+])("a stack's %s may number %d, and no more", ([what, limit, stackOf]) => {
+  expect(load(stackOf(limit)).stack).toBeDefined();
+  expect(() => load(stackOf(limit + 1)).require()).toThrow(
+    new RegExp(`${what}.* limit of ${limit.toLocaleString("en")}`),
+  );
+});

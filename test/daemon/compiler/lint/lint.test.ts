@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkPatterns } from "../../../../daemon/compiler/lint/content.ts";
+import { checkPatterns } from "../../../../daemon/compiler/lint/policy.ts";
 import { sampleFacts } from "../../../../daemon/compiler/samples.ts";
 import { block, brief, history, load, rule, slot, validate } from "../../../support/stacks.ts";
 
@@ -19,6 +19,17 @@ test.each([
   [{ tools: { allow: ["a"], deny: ["b"] } }, "error mixed-policy tools"],
   [{ skills: { allow: ["*"], deny: ["b"] } }, "error mixed-policy skills"],
   [{ tools: { deny: ["bash"], initial: ["bash"] } }, "warning initial-tool tools.initial[0]"],
+  [{ tools: { deny: ["Bash"] } }, "warning pattern-slip tools.deny[0]"],
+  [{ tools: { deny: ["read", "Wri*"] } }, "warning pattern-slip tools.deny[1]"],
+  [{ tools: { deny: ["bash(git push*)"] } }, "warning pattern-slip tools.deny[0]"],
+  [{ tools: { deny: ["bash, edit"] } }, "warning pattern-slip tools.deny[0]"],
+  [{ tools: { deny: ["bash edit"] } }, "warning pattern-slip tools.deny[0]"],
+  [{ tools: { deny: ["bash\n"] } }, "warning pattern-slip tools.deny[0]"],
+  [{ tools: { allow: ["^read$"] } }, "warning pattern-slip tools.allow[0]"],
+  [{ tools: { initial: ["Read"] } }, "warning pattern-slip tools.initial[0]"],
+  [{ skills: { deny: ["deploy,release"] } }, "warning pattern-slip skills.deny[0]"],
+  [{ schemaVersion: null }, "warning schema-version schemaVersion"],
+  [{ items: [{ ...history(), enabled: false }] }, "warning history-still-sent items[0].enabled"],
   [{ tools: { initial: ["r*"] } }, "warning initial-tool tools.initial[0]"],
   [{ skills: { deny: ["a"] }, mode: "append" }, "warning skills-in-base-prompt skills"],
   [{ skills: { allow: ["a"] }, mode: "prepend" }, "warning skills-in-base-prompt skills"],
@@ -60,6 +71,7 @@ test.each([
   [{ pattern: "(", enabled: false }, "error invalid-regex pattern"],
   [{ pattern: "\bsk-" }, "warning pattern-slip pattern"],
   [{ pattern: "/sk-.+/gi" }, "warning pattern-slip pattern"],
+  [{ pattern: "sk-.+\n" }, "warning pattern-slip pattern"],
   [{ flags: "y" }, "error invalid-regex flags"],
   [{ flags: "gg" }, "error invalid-regex flags"],
   [{ stage: undefined }, "error invalid-value stage"],
@@ -89,6 +101,10 @@ test.each(["display", "both"])("schema 2 refuses the effect %s", (effect) => {
 test.each([
   { tools: { allow: [], deny: ["bash"] } },
   { skills: { allow: ["*"] }, mode: "append" },
+  { tools: { deny: ["mcp__Docs__*", "web-search", "*"] }, skills: { deny: ["Release notes"] } },
+  { items: [{ ...history(), enabled: false }], syntax: "sillytavern" },
+  { items: [{ ...history(), id: "spare", enabled: false }, history()] },
+  { regex: { rules: [rule("^note\\n", "")] } },
   { items: TWO_HISTORIES, context: { allowDuplicateChatHistory: true } },
   { items: [{ ...block("a", "{{oops}}", "user"), enabled: false }, block("b", "")] },
   { items: [history(), block("a", "{{time}} {{lastUserMessage}}", "user")] },
@@ -104,5 +120,13 @@ test("allow patterns that match nothing in a Pi are reported", () => {
   expect(checkPatterns(stack, sampleFacts(stack, "/")).map(({ message }) => message)).toEqual([
     `"raed" matches none of this Pi's tools. Did you mean "read"?`,
     `"mcp_*" matches none of this Pi's tools.`,
+  ]);
+});
+
+test("a deny pattern is reported only if its case keeps it from matching", () => {
+  const stack = load({ tools: { deny: ["MCP__docs__*", "absent"] } }).require();
+  const toolCatalog = [{ name: "mcp__docs__find", description: "", baseline: true }];
+  expect(checkPatterns(stack, { ...sampleFacts(stack, "/"), toolCatalog }).map(({ message }) => message)).toEqual([
+    `"MCP__docs__*" does not match "mcp__docs__find", because case counts.`,
   ]);
 });

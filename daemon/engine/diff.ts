@@ -1,0 +1,20 @@
+import { requestText } from "../../shared/preview-text.ts";
+import type { Preview } from "../../shared/preview.ts";
+import type { Stack } from "../../shared/stack-schema.ts";
+
+const LABELS = ["name", "source", "enabled"];
+
+function fieldLines(prefix: string, fields: object = {}): string[] {
+  return Object.entries(fields)
+    .filter(([key]) => !LABELS.includes(key))
+    .map(([key, value]) => `${prefix}.${key}: ${JSON.stringify(value)}`)
+    .sort();
+}
+
+/** What `diff` compares. A lost rule or policy need not show in one sample request, so they are listed too. */
+export function comparedText({ tools, skills, regex }: Stack, preview: Preview): string {
+  const policy = [...fieldLines("tools", tools), ...fieldLines("skills", skills)];
+  const rules = (regex?.rules ?? []).flatMap(({ id, ...rule }) => (rule.enabled ? fieldLines(id, rule) : []));
+  const section = (title: string, lines: string[]): string => `\n--- ${title} ---\n${lines.join("\n") || "(none)"}\n`;
+  return requestText(preview) + section("policy", policy) + section("rules", rules);
+}

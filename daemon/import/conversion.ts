@@ -1,0 +1,79 @@
+/** The steps of an import that read the upload. They touch no file, and take and give plain data. */
+import { ForgeError } from "../../shared/errors.ts";
+import { ownValue } from "../../shared/json.ts";
+import { PORTABLE_ID } from "../../shared/selector.ts";
+import { StackVersion } from "../store/stack-version.ts";
+import { type ImportKind, recognize, type Recognized, type Upload } from "./recognize.ts";
+import {
+  type Draft,
+  draftFromStack,
+  draftFromTavern,
+  type DraftOptions,
+  draftWithScripts,
+  type Identity,
+} from "./sillytavern/draft.ts";
+import { stackIdFor } from "./sillytavern/ids.ts";
+
+export interface ImportRequest extends Upload, DraftOptions {
+  id?: string;
+  /** The stack that a file of regex scripts is added to. */
+  into?: string;
+  dryRun?: boolean;
+  overwrite?: boolean;
+}
+
+export interface Identified {
+  kind: ImportKind;
+  fileName: string;
+  /** The id that the stack gets unless the request names one. */
+  id: string;
+}
+
+export interface Converted extends Omit<Draft, "report"> {
+  report?: string;
+  /** The report's main points. */
+  notes: string[];
+}
+
+export interface Conversion {
+  identifyUpload(request: ImportRequest): Identified | Promise<Identified>;
+  /** `into` is the text and file of the stack that regex scripts join. */
+  convertUpload(
+    request: ImportRequest,
+    identity: Identity,
+    into?: { text: string; file: string },
+  ): Converted | Promise<Converted>;
+}
+
+export function identifyUpload(request: ImportRequest): Identified {
+  const upload = recognize(request);
+  const { kind, fileName, document } = upload;
+  refuseMisfits(upload, request);
+  const own = kind === "stack" ? ownValue(document.value, "id") : undefined;
+  const id = typeof own !== "string" ? stackIdFor(fileName, kind) : PORTABLE_ID.test(own) ? own : stackIdFor(own, kind);
+  return { kind, fileName, id };
+}
+
+export function convertUpload(request: ImportRequest, identity: Identity, into?: { text: string; file: string }): Converted {
+  const upload = recognize(request);
+  const { report, ...draft } =
+    upload.kind === "regex"
+      ? draftWithScripts(upload, StackVersion.fromText(into?.text ?? '{"items":[]}', into?.file))
+      : (upload.kind === "stack" ? draftFromStack : draftFromTavern)(upload, identity, request);
+  return { ...draft, report: report?.markdown(), notes: report?.summary() ?? [] };
+}
+
+/** An option that would have no effect is more likely a mix-up of files. */
+function refuseMisfits({ kind, fileName }: Recognized, request: ImportRequest): void {
+  const misfits = {
+    "--card": request.card && kind !== "preset",
+    "--into": request.into !== undefined && kind !== "regex",
+    "--set": kind === "regex" && Object.keys(request.set ?? {}).length > 0,
+  };
+  const [option] = Object.entries(misfits).find(([, isMisfit]) => isMisfit) ?? [];
+  if (option)
+    throw new ForgeError(
+      "BAD_REQUEST",
+      `${fileName} is a ${kind} file, to which ${option} does not apply. Leave it out.`,
+    );
+}
