@@ -4,6 +4,8 @@ export default defineConfig({
   test: {
     // The tests mostly wait for other processes, so one worker per core leaves the machine idle.
     maxWorkers: 3,
+    // Loading Pi's SDK and the compiler anew for each file would take as long as their tests.
+    isolate: false,
     testTimeout: 90_000,
     hookTimeout: 90_000,
     expect: { poll: { timeout: 30_000 } },

@@ -27,6 +27,9 @@ const PI_PACKAGE = process.env.PI_PACKAGE ?? join(ROOT, "node_modules/@earendil-
 export const PI_MANIFEST = JSON.parse(readFileSync(join(PI_PACKAGE, "package.json"), "utf8"));
 export const PI_CLI = join(PI_PACKAGE, PI_MANIFEST.bin.pi);
 
+// Loaded before any test sets limits, which it would keep.
+const { connect } = await import(pathToFileURL(join(ROOT, "dist/client.js")).href);
+
 export interface ModelChoice {
   api?: ApiName;
   /** Fields of a model in Pi's models.json. */
@@ -169,7 +172,6 @@ export class Project {
 
   /** The built `pi-forge/client`, which starts the daemon. */
   async connect(): Promise<ForgeClient> {
-    const { connect } = await import(pathToFileURL(join(ROOT, "dist/client.js")).href);
     const client = await connect({ cwd: this.dir });
     this.clients.push(client);
     return client;

@@ -18,6 +18,8 @@ import { type ModelChoice, type Project, ROOT } from "./project.ts";
 import type { Received } from "./provider.ts";
 import { repliedBy } from "./sessions.ts";
 
+const { default: forgeExtension } = await import(pathToFileURL(join(ROOT, "dist/index.js")).href);
+
 export interface SessionOptions extends ModelChoice {
   /** Other extensions, which load before and after ours. */
   before?: ExtensionFactory[];
@@ -57,7 +59,7 @@ export class Session {
   static async start(project: Project, options: SessionOptions = {}): Promise<Session> {
     const { before = [], after = [], flags = {}, tools, appendSystemPrompt, messages = [], file } = options;
     const { provider, id, api } = project.addModel(options);
-    const ours = options.stock ? [] : [(await import(pathToFileURL(join(ROOT, "dist/index.js")).href)).default];
+    const ours = options.stock ? [] : [forgeExtension];
 
     const create: CreateAgentSessionRuntimeFactory = async ({ cwd, sessionManager, sessionStartEvent }) => {
       const services = await createAgentSessionServices({
