@@ -45,8 +45,11 @@ export default defineConfig(
   boundary(
     ["daemon/compiler/**"],
     NO_PI,
-    only("^node:(?!vm$)", "The compiler is pure."),
-    only("/(cli|client|engine|import|lifecycle|router|server|sessions|store|worker)/", "The compiler imports only shared."),
+    only("^node:(?!(vm|crypto)$)", "The compiler is pure."),
+    only(
+      "/(cli|client|engine|import|lifecycle|router|server|sessions|store|worker)/",
+      "The compiler imports only shared.",
+    ),
   ),
   boundary(["daemon/cli/**"], NO_PI, only("^\\.\\./(?!client/index|\\.\\./shared/)", "Use daemon/client.")),
   boundary(["pi-client/**"], only("/(web|daemon)/(?!client/index)", "Use daemon/client.")),

@@ -12,6 +12,8 @@ export interface LinkListener {
   /** A daemon that was just attached to knows nothing of this Pi. */
   introduce(api: DaemonApi): Promise<void>;
   onEvent(event: PiEvent): void;
+  /** The session is over, though nobody said so. */
+  hasEnded(): boolean;
 }
 
 export interface CallOptions {
@@ -26,7 +28,7 @@ export class DaemonLink {
   private readonly clientId = randomUUID();
   private readonly lifetime = new AbortController();
   private readonly unfinished = new Set<Promise<unknown>>();
-  private readonly lookout = setInterval(() => this.inBackground(this.lookForDaemon()), LOOK_MS).unref();
+  private readonly lookout = setInterval(() => void this.lookForDaemon().catch(() => undefined), LOOK_MS).unref();
   private attaching?: Promise<Transport>;
   private transport?: Transport;
   /** The daemon went away without saying so. */
@@ -51,11 +53,12 @@ export class DaemonLink {
   async call<Result>(job: Job<Result>, { signal, limitMs = LIMITS.planAnswerMs }: CallOptions = {}): Promise<Result> {
     for (let tries = 1; ; tries++) {
       const transport = await unlessAborted(this.attach(), signal);
-      const answer = job(transport.api).then(
-        (value) => ({ value }),
-        (error: unknown) => ({ error }),
-      );
-      const outcome = await withDeadline(unlessAborted(answer, signal), limitMs, "The pi-forge daemon did not answer");
+      const attempt = (until: AbortSignal): Promise<{ value: Result } | { error: unknown }> =>
+        job(transport.until(until)).then(
+          (value) => ({ value }),
+          (error: unknown) => ({ error }),
+        );
+      const outcome = await withDeadline(attempt, limitMs, "The pi-forge daemon did not answer", signal);
       if ("value" in outcome) return outcome.value;
 
       const code = errorCode(outcome.error);
@@ -79,7 +82,7 @@ export class DaemonLink {
 
   async close(): Promise<void> {
     clearInterval(this.lookout);
-    if (this.transport) await withDeadline(Promise.all(this.unfinished), FAREWELL_MS, "").catch(() => undefined);
+    if (this.transport) await withDeadline(() => Promise.all(this.unfinished), FAREWELL_MS, "").catch(() => undefined);
     this.lifetime.abort();
     this.transport?.close();
   }
@@ -112,13 +115,13 @@ export class DaemonLink {
     const onData = (event: PiEvent): void => {
       if (event.type === "attached") resolve();
       else if (event.type === "stopping") this.drop(transport);
-      else if (!this.lifetime.signal.aborted) this.listener.onEvent(event);
+      else if (!this.lifetime.signal.aborted && !this.listener.hasEnded()) this.listener.onEvent(event);
     };
     transport.api.pi.attach.subscribe({ sessionId: this.sessionId, pid: process.pid }, { onData, onError: reject });
     try {
-      const introduced = attached.then(() => this.listener.introduce(transport.api));
-      const limited = unlessAborted(introduced, this.lifetime.signal);
-      await withDeadline(limited, LIMITS.daemonAnswerMs, "it did not answer");
+      const introduce = (until: AbortSignal): Promise<void> =>
+        attached.then(() => this.listener.introduce(transport.until(until)));
+      await withDeadline(introduce, LIMITS.daemonAnswerMs, "it did not answer", this.lifetime.signal);
     } catch (error) {
       transport.close();
       throw error;
@@ -137,6 +140,7 @@ export class DaemonLink {
 
   /** Joins a daemon that someone else started, and starts one again after a crash, once. */
   private async lookForDaemon(): Promise<void> {
+    if (this.listener.hasEnded()) return this.close();
     if (this.attaching || this.looking) return;
     const { crashed } = this;
     [this.looking, this.crashed] = [true, false];

@@ -1,11 +1,14 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { errorText } from "../shared/errors.ts";
-import { permits } from "../shared/policy.ts";
 import { compareVersions, MINIMUM_PI } from "../shared/versions.ts";
 import { registerCommands } from "./commands/index.ts";
 import type { PiLibrary } from "./host.ts";
 import { Output } from "./output.ts";
-import { finalize, redactBranch, redactCompaction } from "./rewrites.ts";
+import { finalize } from "./request/rewrites.ts";
+import { redactBranch, redactCompaction } from "./request/summaries.ts";
+import { objectionTo } from "./request/tool-guard.ts";
+import { permittedSearchResult } from "./state/tool-servers.ts";
+import { Report } from "./request/report.ts";
 import { Session } from "./session.ts";
 
 export { registerMacro, registerSlot } from "./packages.ts";
@@ -20,13 +23,13 @@ export function install(pi: ExtensionAPI, lib: PiLibrary): void {
   }
 
   let current: Session | undefined;
-  let stackFlag: string | undefined;
+  let startReason = "startup";
   // A session that could not start is tried again, so that the request's hook learns why.
-  const sessionOf = (ctx: ExtensionContext): Session => (current ??= new Session({ pi, ctx, lib }, stackFlag));
+  const sessionOf = (ctx: ExtensionContext): Session => (current ??= new Session({ pi, ctx, lib }, startReason));
 
   pi.on("session_start", ({ reason }, ctx) => {
-    stackFlag = (reason === "startup" && (pi.getFlag("stack") as string | undefined)) || undefined;
-    sessionOf(ctx).start();
+    startReason = reason;
+    sessionOf(ctx);
   });
   pi.on("session_shutdown", async () => {
     await current?.stop();
@@ -47,22 +50,22 @@ export function install(pi: ExtensionAPI, lib: PiLibrary): void {
       ctx.abort();
       const wayOut = ctx.hasUI ? "/preset use none" : "--stack none";
       const message = `Nothing was sent. ${errorText(error).replace(/\.?$/, ".")} ${wayOut} goes on without a stack.`;
-      if (!wasCancelled) new Output({ pi, ctx, lib }).fail(message);
+      if (!wasCancelled) (current?.report ?? new Report(new Output({ pi, ctx, lib }))).noteFailure(message);
       return { messages: messages.filter(({ role }) => role === "system") };
     }
   });
-  pi.on("before_provider_request", ({ payload }) => current?.capture.capture(payload));
+  pi.on("before_provider_request", ({ payload }) => current?.capture.capture(payload, current.turns.latest?.id));
 
-  // A tool that is not active can still be called, by name or from a script.
-  pi.on("tool_call", ({ toolName }, ctx) => {
-    const { stack } = sessionOf(ctx).turns;
-    if (permits(stack?.tools, toolName)) return undefined;
-    return { block: true, reason: `The prompt stack "${stack?.id}" does not permit the tool ${toolName}.` };
+  pi.on("tool_call", async (call, ctx) => {
+    const session = sessionOf(ctx);
+    const reason = await objectionTo(session, session.turns.stack, call);
+    return reason ? { block: true, reason } : undefined;
   });
+  pi.on("tool_result", (result) => permittedSearchResult(result, current?.turns.stack?.tools));
   pi.on("message_end", async ({ message }, ctx) => {
     const session = sessionOf(ctx);
     session.turns.noteMessage(message);
-    return { message: await finalize(session, message) };
+    return { message: await finalize(session, session.turns.stack, message) };
   });
 
   registerCommands(pi, sessionOf, () => current);

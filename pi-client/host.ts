@@ -5,7 +5,7 @@ import type * as tui from "@earendil-works/pi-tui";
 /** What the entry imports from Pi's packages. */
 export interface PiLibrary
   extends
-    Pick<typeof ai, "getCurrentSystemMessage">,
+    Pick<typeof ai, "getCurrentSystemMessage" | "getToolStateChanges" | "renderSystemMessageUpdate">,
     Pick<typeof tui, "matchesKey" | "truncateToWidth" | "wrapTextWithAnsi"> {
   agent: typeof agent;
 }
@@ -18,3 +18,19 @@ export interface Host {
 }
 
 export type Message = agent.ContextEvent["messages"][number];
+
+/** False under Pi's SDK, where the process, its arguments and its exit code are another program's. */
+export const IS_PI_PROCESS = /^pi(-rpc)?$/.test(process.title);
+
+export function piArguments({ agent }: PiLibrary): ReturnType<typeof agent.parseArgs> {
+  return agent.parseArgs(IS_PI_PROCESS ? process.argv.slice(2) : []);
+}
+
+/** The SDK's `dispose()` fires no event. It only makes the context throw. */
+export function hasEnded({ ctx }: Host): boolean {
+  try {
+    return !ctx.cwd;
+  } catch {
+    return true;
+  }
+}

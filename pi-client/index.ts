@@ -1,5 +1,5 @@
 /** Pi compiles every file that imports its packages, so this one stays tiny and hands them on. */
-import { getCurrentSystemMessage } from "@earendil-works/pi-ai";
+import { getCurrentSystemMessage, getToolStateChanges, renderSystemMessageUpdate } from "@earendil-works/pi-ai";
 import * as agent from "@earendil-works/pi-coding-agent";
 import { matchesKey, truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { install } from "./extension.ts";
@@ -15,5 +15,13 @@ export type {
 } from "../shared/module-api.ts";
 
 export default function forge(pi: agent.ExtensionAPI): void {
-  install(pi, { agent, getCurrentSystemMessage, matchesKey, truncateToWidth, wrapTextWithAnsi });
+  install(pi, {
+    agent,
+    getCurrentSystemMessage,
+    getToolStateChanges,
+    renderSystemMessageUpdate,
+    matchesKey,
+    truncateToWidth,
+    wrapTextWithAnsi,
+  });
 }

@@ -1,6 +1,6 @@
 import { Writable } from "node:stream";
 import { printable } from "../shared/text.ts";
-import type { Host } from "./host.ts";
+import { type Host, IS_PI_PROCESS } from "./host.ts";
 import { page } from "./pager.ts";
 
 const LINES_WITHOUT_PAGER = 20;
@@ -35,7 +35,12 @@ export class Output {
 
   fail(text: string): void {
     this.warn(text, "error");
-    if (!this.host.ctx.hasUI) process.exitCode = 1;
+    this.failProcess();
+  }
+
+  /** Tells a script that runs Pi. */
+  failProcess(): void {
+    if (IS_PI_PROCESS && !this.host.ctx.hasUI) process.exitCode = 1;
   }
 
   setStatus(text: string | undefined): void {

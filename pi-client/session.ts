@@ -1,50 +1,92 @@
-import { type DaemonApi, hasProjectModules, type Paths, pathsFor } from "../daemon/client/index.ts";
-import type { PiEvent, Trust } from "../shared/pi-protocol.ts";
-import { BranchState } from "./branch-state.ts";
-import { DaemonCalls } from "./daemon-calls.ts";
+import { type DaemonApi, hasProjectModules, hasProjectStacks, type Paths, pathsFor } from "../daemon/client/index.ts";
+import type { ActiveStack, PiEvent, Trust } from "../shared/pi-protocol.ts";
+import { answerDaemon } from "./daemon-calls.ts";
 import { DaemonLink, type LinkListener } from "./daemon-link.ts";
-import type { Host } from "./host.ts";
+import { hasEnded, type Host } from "./host.ts";
 import { Output } from "./output.ts";
-import { PayloadCapture } from "./payload-capture.ts";
-import { Selection } from "./selection.ts";
-import { ToolPolicy } from "./tool-policy.ts";
+import { PayloadCapture } from "./request/capture.ts";
+import { Planner } from "./request/planner.ts";
+import { Report } from "./request/report.ts";
+import { Snapshots } from "./request/snapshots.ts";
+import { Turns } from "./request/turns.ts";
+import { BranchState } from "./state/branch.ts";
+import { ProtectionWatch } from "./state/protection.ts";
+import { Selection } from "./state/selection.ts";
+import { ToolServers } from "./state/tool-servers.ts";
+import { ToolPolicy } from "./state/tools.ts";
 import { trustOf } from "./trust.ts";
-import { Turns } from "./turns.ts";
 
-/** The parts that serve one Pi session, from its start to its shutdown. */
+/** Builds and wires the parts that serve one Pi session. None of them knows this class. */
 export class Session implements LinkListener {
   readonly paths: Paths;
   readonly trust: Trust;
   readonly output: Output;
+  readonly report: Report;
   readonly branch: BranchState;
-  readonly tools: ToolPolicy;
   readonly link: DaemonLink;
   readonly selection: Selection;
-  readonly turns = new Turns(this);
-  readonly capture = new PayloadCapture(this);
-  readonly calls = new DaemonCalls(this);
-
-  constructor(
-    readonly host: Host,
-    stackFlag?: string,
-  ) {
-    this.paths = pathsFor(host.ctx.cwd);
-    this.trust = trustOf(host);
-    this.output = new Output(host);
-    this.branch = new BranchState(host);
-    this.tools = new ToolPolicy(host, this.branch);
-    this.link = new DaemonLink(this.paths, this.trust, host.ctx.sessionManager.getSessionId(), this);
-    this.selection = new Selection(this, stackFlag);
-  }
+  readonly turns: Turns;
+  readonly capture: PayloadCapture;
+  readonly snapshots: Snapshots;
+  private readonly tools: ToolPolicy;
+  private readonly protection: ProtectionWatch;
+  private readonly planner: Planner;
 
   /** Pi's start never waits for the daemon. */
-  start(): void {
-    if (this.selection.needsDaemon()) this.link.open();
+  constructor(
+    readonly host: Host,
+    reason: string,
+  ) {
+    const paths = (this.paths = pathsFor(host.ctx.cwd));
+    const trust = (this.trust = trustOf(host, paths.project));
+    const output = (this.output = new Output(host));
+    const report = (this.report = new Report(output));
+    const branch = (this.branch = new BranchState(host));
+    const tools = (this.tools = new ToolPolicy(host, branch));
+    const protection = (this.protection = new ProtectionWatch(branch, tools, output));
+    const planner = (this.planner = new Planner(host.lib));
+    const link = (this.link = new DaemonLink(paths, trust, host.ctx.sessionManager.getSessionId(), this));
+    const isArmed = (): boolean => this.capture.arming !== undefined;
+    const onStack = (stack: ActiveStack | undefined): void => {
+      protection.review(stack);
+      if (!this.turns.isRunning) tools.enforce(stack?.tools);
+    };
+    const flag = (host.pi.getFlag("stack") as string | undefined) || undefined;
+    const selection = (this.selection = new Selection(
+      { host, paths, trust, link, branch, output, isArmed, onStack },
+      flag,
+    ));
+    const servers = new ToolServers(host.pi, output);
+    const turns = (this.turns = new Turns({
+      host,
+      link,
+      branch,
+      selection,
+      tools,
+      servers,
+      protection,
+      planner,
+      report,
+    }));
+    this.capture = new PayloadCapture({ link, output, selection });
+    this.snapshots = new Snapshots({ host, branch, tools, turns });
+
+    tools.follow({ isReload: reason === "reload" });
+    selection.follow({ isStartup: reason === "startup" });
+    if (selection.needsDaemon()) link.open();
+    if (trust === "none" && hasProjectStacks(paths)) {
+      output.warn(
+        `The stacks of ${paths.project} are skipped, because that project is not trusted. Trust it in Pi, or start Pi with --approve.`,
+      );
+    }
   }
 
   followBranch(): void {
     this.branch.read();
-    this.selection.followBranch();
+    this.tools.follow();
+    this.protection.followBranch();
+    this.selection.follow();
+    this.link.tell((api) => this.selection.refresh(api));
   }
 
   async stop(): Promise<void> {
@@ -52,14 +94,18 @@ export class Session implements LinkListener {
     this.tools.lift();
   }
 
+  hasEnded(): boolean {
+    return hasEnded(this.host);
+  }
+
   async introduce(api: DaemonApi): Promise<void> {
-    this.turns.planner.reset();
+    this.planner.reset();
     await this.selection.refresh(api);
     if (this.trust === "code" && hasProjectModules(this.paths)) this.link.inBackground(api.catalog.query());
   }
 
   onEvent(event: PiEvent): void {
-    if (event.type === "call") this.link.inBackground(this.calls.answer(event));
+    if (event.type === "call") this.link.inBackground(answerDaemon(this, event));
     else if (event.type === "stacks-changed") this.link.tell((api) => this.selection.refresh(api));
     else if (event.type === "modules-changed") this.output.warn("A module changed on disk. /preset reload loads it.");
   }

@@ -1,16 +1,31 @@
+import { realpathSync } from "node:fs";
 import type { Trust } from "../shared/pi-protocol.ts";
-import type { Host } from "./host.ts";
+import { type Host, piArguments } from "./host.ts";
 
 /** Files that appear after Pi has started were never put to the user, so the first look at a folder stands. */
-const piAskedAbout = new Map<string, boolean>();
+const needsDecision = new Map<string, boolean>();
 
-/** Pi trusts a folder unasked when it holds nothing of Pi's own. That is enough for stacks, and not for code. */
-export function trustOf({ ctx, lib: { agent } }: Host): Trust {
-  if (!piAskedAbout.has(ctx.cwd)) piAskedAbout.set(ctx.cwd, agent.hasTrustRequiringProjectResources(ctx.cwd));
-  if (!ctx.isProjectTrusted()) return "none";
-  const decided =
-    piAskedAbout.get(ctx.cwd) ||
-    agent.parseArgs(process.argv.slice(2)).projectTrustOverride ||
-    new agent.ProjectTrustStore(agent.getAgentDir()).get(ctx.cwd);
-  return decided ? "code" : "stacks";
+/**
+ * Pi trusts a folder unasked when it holds nothing of Pi's own. That is enough for stacks, and not for code.
+ * Pi decides only about its cwd, so for a project above that its rules are applied here.
+ */
+export function trustOf({ pi, ctx, lib }: Host, project: string): Trust {
+  const { hasTrustRequiringProjectResources, ProjectTrustStore, getAgentDir } = lib.agent;
+  if (!needsDecision.has(project)) needsDecision.set(project, hasTrustRequiringProjectResources(project));
+  const flag = piArguments(lib).projectTrustOverride;
+  if (flag !== undefined) return flag ? "code" : "none";
+
+  const decisions = new ProjectTrustStore(getAgentDir());
+  const isInSubfolder = realpathSync.native(ctx.cwd) !== project;
+  if (!ctx.isProjectTrusted()) {
+    const isAboutSubfolder =
+      isInSubfolder && (decisions.get(ctx.cwd) === false || hasTrustRequiringProjectResources(ctx.cwd));
+    if (!isAboutSubfolder) return "none";
+  }
+  if (needsDecision.get(project) && !isInSubfolder) return "code";
+  const saved = decisions.get(project);
+  if (saved !== null) return saved ? "code" : "none";
+  const { defaultProjectTrust } = pi.getSettings();
+  if (needsDecision.get(project)) return defaultProjectTrust === "always" ? "code" : "none";
+  return defaultProjectTrust === "never" ? "none" : "stacks";
 }

@@ -1,9 +1,14 @@
 /** A message's parts, as far as a stack can depend on them. Image data and thinking never leave Pi. */
 export type Part =
-  | { type: "text"; chars: number; text?: string }
+  /** A system message's section is empty where the message removes it. */
+  | { type: "text"; chars: number; text?: string; section?: string }
   | { type: "thinking"; chars: number }
   | { type: "image" }
-  | { type: "toolCall"; id: string; name: string; chars: number };
+  | { type: "toolCall"; id: string; name: string; chars: number }
+  /** A tool that a system message declares or withdraws. */
+  | { type: "tool"; name: string };
+
+export type TextPart = Extract<Part, { type: "text" }>;
 
 export interface HistoryMessage {
   /** The same for as long as the message stands unchanged. */
@@ -12,6 +17,19 @@ export interface HistoryMessage {
   parts: Part[];
   /** The call that a tool result answers. */
   toolCallId?: string;
+  /** The words that Pi puts around the text parts, and those for a shell run that printed nothing. */
+  wrapping?: string;
+  silentWrapping?: string;
+}
+
+/** Where a turn stands in a conversation, as indexes. A message that is not there has -1. */
+export interface TurnPlace {
+  /** The message that started the turn: the user's, or an extension's. */
+  opening: number;
+  /** The newest message that the user really sent. */
+  lastUser: number;
+  /** The turn's replies and tool results start here. */
+  end: number;
 }
 
 export const MESSAGE_ROLES = [
@@ -29,7 +47,7 @@ export function isSummary({ role }: { role: string }): boolean {
 }
 
 /** Something that the user or the model said, as opposed to tool traffic. */
-export function isSpoken({ role, parts }: HistoryMessage): boolean {
+export function isDialogue({ role, parts }: HistoryMessage): boolean {
   return role === "user" || (role === "assistant" && parts.some((part) => part.type === "text" && part.chars > 0));
 }
 
@@ -37,8 +55,37 @@ export function textMessage(key: number, role: string, text: string): HistoryMes
   return { key, role, parts: [{ type: "text", chars: text.length, text }] };
 }
 
+/** A turn that the user starts at the end of these messages. */
+export function placeOfNewTurn(messages: HistoryMessage[]): TurnPlace {
+  const lastUser = messages.findLastIndex(({ role }) => role === "user");
+  return { opening: lastUser, lastUser, end: messages.length };
+}
+
+/** False if some of the text stayed in Pi, because the stack does not read it. */
+export function isReadable(parts: readonly (Part | null)[]): boolean {
+  return parts.every((part) => part?.type !== "text" || "text" in part);
+}
+
+export function readText({ text }: { text?: string }): string {
+  if (text === undefined) throw new Error("The stack reads a message whose text Pi was not asked to send.");
+  return text;
+}
+
 export function textOf(parts: readonly (Part | null)[]): string {
-  return parts.flatMap((part) => (part?.type === "text" ? [part.text ?? ""] : [])).join("\n");
+  return parts.flatMap((part) => (part?.type === "text" ? [readText(part)] : [])).join("\n");
+}
+
+/** Stands for a part in a wrapping. It is a noncharacter, so Pi's own words never hold it. */
+export function holeFor(index: number): string {
+  return `\uFDD2${index}\uFDD2`;
+}
+
+/** A message's text as the provider gets it. */
+export function wrappedText(message: HistoryMessage, parts: readonly (Part | null)[]): string {
+  const wrapping = (message.silentWrapping && !sizeOf(parts.slice(-1)) && message.silentWrapping) || message.wrapping;
+  return (
+    wrapping?.replace(/\uFDD2(\d+)\uFDD2/g, (_hole, index) => textOf([parts[Number(index)] ?? null])) ?? textOf(parts)
+  );
 }
 
 function partSize(part: Part): number {
@@ -51,6 +98,8 @@ function partSize(part: Part): number {
       return "[image]".length;
     case "toolCall":
       return `[toolCall: ${part.name}]`.length + part.chars;
+    case "tool":
+      return 0;
   }
 }
 

@@ -1,17 +1,21 @@
-/** Rejects once `ms` have passed, with `what` and the limit as the message. The work itself goes on. */
-export async function withDeadline<Result>(work: Promise<Result>, ms: number, what: string): Promise<Result> {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const expiry = new Promise<never>((_resolve, reject) => {
-    timer = setTimeout(() => reject(new Error(`${what} (the limit is ${ms / 1000} s)`)), ms);
-  });
+/** Rejects once `ms` have passed, with `what` and the limit as the message, and tells the work to stop. */
+export async function withDeadline<Result>(
+  work: (signal: AbortSignal) => Promise<Result>,
+  ms: number,
+  what: string,
+  outer?: AbortSignal,
+): Promise<Result> {
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(new Error(`${what} (the limit is ${ms / 1000} s)`)), ms);
+  const signal = outer ? AbortSignal.any([outer, deadline.signal]) : deadline.signal;
   try {
-    return await Promise.race([work, expiry]);
+    return await unlessAborted(work(signal), signal);
   } finally {
     clearTimeout(timer);
   }
 }
 
-/** Rejects as soon as the signal is aborted. The work itself goes on. */
+/** Rejects as soon as the signal is aborted. It is for waiting on work that others share. */
 export async function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
   const { promise: abortion, reject } = Promise.withResolvers<never>();
   const onAbort = (): void => reject(signal?.reason);

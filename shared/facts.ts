@@ -18,6 +18,8 @@ export const SECTION_SEPARATOR = "\n\n";
 export interface Section {
   name: string;
   text: string;
+  /** The white space before it, where another extension's prompt does not have the usual blank line. */
+  gap?: string;
 }
 
 export interface DeclaredTool {
@@ -35,12 +37,22 @@ export interface Skill {
   disableModelInvocation: boolean;
 }
 
+/** What a model's provider takes, and how Pi calls it. */
+export interface ModelTraits {
+  /** Pi's `compat` flags. */
+  compat: Record<string, unknown>;
+  thinkingLevel: string;
+  takesImages: boolean;
+}
+
 /** What a Pi knows and a stack may use. */
 export interface Facts {
   cwd: string;
   sessionId: string;
   utcOffsetMinutes: number;
   model?: { provider: string; id: string; api: string; contextWindow: number };
+  traits?: ModelTraits;
+  /** Pi's prompt as it now stands, under the stack's policies. */
   sections: Section[];
   tools: DeclaredTool[];
   toolCatalog: CatalogTool[];

@@ -1,15 +1,16 @@
 /** What a Pi and the daemon say to each other. Scripts do not depend on this; PROTOCOL guards it instead. */
 import type { Registrations } from "./catalog.ts";
-import type { HistoryMessage } from "./conversation.ts";
+import type { HistoryMessage, TurnPlace } from "./conversation.ts";
 import type { Diagnostic } from "./diagnostics.ts";
 import type { Facts } from "./facts.ts";
 import type { Variables } from "./json.ts";
 import type { ItemSnapshot, RuntimeSnapshot, SlotContext } from "./module-api.ts";
 import type { MessageEntry, Patch, RangeEntry, RuleCount } from "./plan.ts";
 import type { Policy } from "./policy.ts";
+import type { PreviewNote } from "./preview.ts";
 import type { RenderSnapshot } from "./render-context.ts";
 
-export const PROTOCOL = 1;
+export const PROTOCOL = 2;
 
 /** How often a Pi that has no daemon looks for one. */
 export const LOOK_MS = 1000;
@@ -25,16 +26,23 @@ export interface StackRef {
   revision: string;
 }
 
-/** What a Pi must know of its stack before any request is planned. */
-export interface ActiveStack extends StackRef {
-  id: string;
+/** What a stack needs from a Pi. */
+export interface Requirements {
   tools?: Policy;
   skills?: Policy;
   showsCustomMessages: boolean;
   /** Rules read the history, so the daemon needs its text. */
   needsText: boolean;
-  redacts: boolean;
+  /** The rules that cover every request. A rule's key changes with what it covers. */
+  requestRules: { id: string; key: string }[];
   finalizedRoles: string[];
+  /** The model may see a file with a rule's replacement in it, and write that back. */
+  guardsFiles: boolean;
+}
+
+/** What a Pi must know of its stack before any request is planned. */
+export interface ActiveStack extends StackRef, Requirements {
+  id: string;
   /** Why this is the last good version and not the file's. */
   stale?: string;
 }
@@ -59,7 +67,7 @@ export interface Choice {
 }
 
 /** What a Pi says of itself to learn its stack. */
-export interface Standing extends Choice {
+export interface PiStatus extends Choice {
   name?: string;
   armed: boolean;
   packages: Registrations;
@@ -69,25 +77,24 @@ export type RequestKind = "first" | "follow-up" | "retry";
 
 export interface PlanRequest {
   requestId: string;
+  sessionName?: string;
   kind: RequestKind;
   /** Without a stack the request is only logged. */
   stack?: StackRef;
   /** Present if the Pi only presumes that `stack` is still in force. If it is not, the answer is a CONFLICT. */
-  standing?: Standing;
+  status?: PiStatus;
   sync: Sync;
-  /** How many messages the conversation had at the turn's first request. */
-  turnEnd: number;
+  place: TurnPlace;
   variables?: Variables;
   /** Handed back to a daemon that lost it in the middle of a turn. */
   turn?: string;
 }
 
-export type SentPatch = Omit<Patch, "rules">;
+export type SentPatch = Omit<Patch, "rules" | "lead"> & { lead?: string };
 export type SentMessage = Omit<MessageEntry, "pieces"> & { text: string };
 
 /** A plan without its provenance, which a Pi has no use for. */
 export interface SentPlan<PatchForm = SentPatch> {
-  system: string;
   entries: (RangeEntry<PatchForm> | SentMessage)[];
   ruleCounts: RuleCount[];
 }
@@ -110,11 +117,34 @@ export interface PackageRender {
   call: { kind: "macro"; rawArgs: string[]; args: string[] } | { kind: "slot"; item: ItemSnapshot };
 }
 
+export interface SnapshotRequest extends Pick<Requirements, "tools" | "skills"> {
+  /** The user's next message, as it is typed. */
+  message?: string;
+  /** Asks for the request that is under way, and not for the next turn's. */
+  running?: boolean;
+}
+
+/** A Pi's conversation as it would be sent, for a preview. */
+export interface Snapshot {
+  sync: Sync;
+  variables: Variables;
+  /** The next message, as Pi would expand it. */
+  message?: string;
+  running?: { place: TurnPlace; turn: string };
+  notes: PreviewNote[];
+}
+
+/** A change that the model wants to make to a file. Without `oldText` it replaces all of it. */
+export interface FileChange {
+  oldText?: string;
+  newText: string;
+}
+
 /** What the daemon may ask of a Pi, and what it answers. */
 export interface PiCalls {
   activate(input: { selector: string }): void;
   variables(input: { set?: Variables; clear?: string[] }): Variables;
-  snapshot(input: { tools?: Policy; skills?: Policy; afresh: boolean }): { sync: Sync; variables: Variables };
+  snapshot(input: SnapshotRequest & { afresh: boolean }): Snapshot;
   render(input: PackageRender): {
     value: unknown;
     variables: RuntimeSnapshot["variables"];

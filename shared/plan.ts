@@ -1,5 +1,6 @@
-import type { Part } from "./conversation.ts";
+import type { HistoryMessage, Part } from "./conversation.ts";
 import type { Finding } from "./diagnostics.ts";
+import type { DeclaredTool } from "./facts.ts";
 import type { Role, Rule } from "./stack-schema.ts";
 
 /** A run of text and where it came from. A piece with no origin is a separator. */
@@ -22,6 +23,10 @@ export interface Patch {
   index: number;
   parts: (Part | null)[];
   rules: string[];
+  /** Text that opens the message. */
+  lead?: Piece[];
+  /** The provider's own ids are left out, since they refer to reasoning that is not sent. */
+  withoutIds?: boolean;
 }
 
 /** The history messages `from` up to, but without, `to`. The patches are in the same order. */
@@ -58,9 +63,16 @@ export interface RuleCount {
   changed: number;
 }
 
-/** One request. The wire, the preview and the request log are all read from this. */
+/** One whole request. Pi applies its entries, and `describe` tells it to people. */
 export interface Plan {
+  /** What the ranges and patches refer to. */
+  conversation: HistoryMessage[];
+  tools: DeclaredTool[];
+  /** The text that the request starts with. */
   system: Piece[];
+  /** The provider gets Pi's later system messages where they stand, and not folded into `system`. */
+  sendsUpdates: boolean;
+  /** Every message in its order, system messages included. */
   entries: (RangeEntry | MessageEntry)[];
   ruleCounts: RuleCount[];
 }

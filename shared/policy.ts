@@ -9,6 +9,8 @@ export interface CatalogTool {
   description: string;
   /** Active when no stack restricts the tools. */
   baseline: boolean;
+  /** No policy switches it on: another extension switched it off, or providers would refuse its schema. */
+  withheld?: boolean;
 }
 
 /** Exact match, with `*` for any text. Scans once, where a regular expression could backtrack. */
@@ -60,6 +62,7 @@ export function permits(policy: Policy | undefined, name: string): boolean {
 export function selectTools(policy: Policy | undefined, catalog: CatalogTool[]): string[] {
   const picksFromAll = selectiveAllow(policy) !== undefined;
   return catalog
+    .filter(({ withheld }) => !withheld)
     .filter(({ name, baseline }) => policy?.initial?.includes(name) ?? (picksFromAll || baseline))
     .map(({ name }) => name)
     .filter((name) => permits(policy, name));

@@ -36,9 +36,13 @@ export interface ProviderUsage {
   cacheWrite: number;
 }
 
+/** How a request ended. */
+export type RequestOutcome = Pick<LoggedRequest, "usage" | "error">;
+
 export interface LoggedRequest {
   id: string;
   sessionId: string;
+  sessionName?: string;
   /** Milliseconds since 1970. */
   at: number;
   kind: RequestKind;
@@ -50,6 +54,8 @@ export interface LoggedRequest {
   /** Absent for the first request that the daemon saw from this Pi. */
   cache?: { sharedTokens: number; previousTokens: number; break?: CacheBreak };
   usage?: ProviderUsage;
+  /** The provider refused the request, or it was aborted. */
+  error?: string;
   hasPayload: boolean;
 }
 
@@ -75,7 +81,9 @@ export function requestsText(requests: LoggedRequest[]): string {
   ]);
   const [top, ...lines] = table([header, ...rows]).split("\n");
   const explained = lines.map((line, index) => {
-    const cause = requests[index]?.cache?.break;
+    const { cache, error } = requests[index] ?? {};
+    const cause = cache?.break;
+    if (error) return `${line}\n  Failed: ${error}`;
     return cause ? `${line}\n  Cache break: ${cause.message}\n  Remedy: ${cause.remedy}` : line;
   });
   const intact = requests.some((request) => request.cache) && !requests.some((request) => request.cache?.break);

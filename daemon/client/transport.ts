@@ -1,7 +1,14 @@
 import { Agent, type IncomingMessage, request } from "node:http";
 import { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
-import { createTRPCClient, httpLink, httpSubscriptionLink, splitLink, type TRPCClient } from "@trpc/client";
+import {
+  createTRPCClient,
+  httpLink,
+  httpSubscriptionLink,
+  splitLink,
+  type TRPCClient,
+  type TRPCLink,
+} from "@trpc/client";
 import { EventSource, type FetchLike } from "eventsource";
 import { ForgeError } from "../../shared/errors.ts";
 import { ownValue } from "../../shared/json.ts";
@@ -34,6 +41,7 @@ export class Transport {
   readonly api: DaemonApi;
   private readonly agent: Agent;
   private readonly streams = new Set<EventSource>();
+  private readonly link: TRPCLink<AppRouter>;
   private closed = false;
 
   constructor(
@@ -64,9 +72,17 @@ export class Transport {
       },
     });
     const subscriptions = httpSubscriptionLink({ url, EventSource: Stream });
-    this.api = createTRPCClient<AppRouter>({
-      links: [splitLink({ condition: ({ type }) => type === "subscription", true: subscriptions, false: calls })],
-    });
+    this.link = splitLink({ condition: ({ type }) => type === "subscription", true: subscriptions, false: calls });
+    this.api = createTRPCClient<AppRouter>({ links: [this.link] });
+  }
+
+  /** A client whose calls are all cancelled with this signal. */
+  until(signal: AbortSignal): DaemonApi {
+    const cancellable: TRPCLink<AppRouter> =
+      () =>
+      ({ op, next }) =>
+        next({ ...op, signal });
+    return createTRPCClient<AppRouter>({ links: [cancellable, this.link] });
   }
 
   close(): void {

@@ -1,16 +1,14 @@
 import { type HistoryMessage, isSummary, type Part, sizeOf } from "../../shared/conversation.ts";
+import type { Patch } from "../../shared/plan.ts";
 
 /** A history message on its way into a request. Its lists are replaced, never edited: others share them. */
-export interface HistoryView {
-  index: number;
+export interface HistoryView extends Patch {
   original: HistoryMessage;
   role: string;
-  parts: (Part | null)[];
-  rules: string[];
   itemId?: string;
 }
 
-export const NO_RULES: string[] = [];
+const NO_RULES: string[] = [];
 
 export interface HistoryOptions {
   includeLastUserMessage?: boolean;
@@ -22,26 +20,27 @@ export interface HistoryOptions {
   maxChars?: number;
 }
 
-export function viewsOf(
-  conversation: HistoryMessage[],
-  { from = 0, itemId }: { from?: number; itemId?: string } = {},
-): HistoryView[] {
-  return conversation.slice(from).map((original, offset) => ({
-    index: from + offset,
-    original,
-    role: original.role,
-    parts: original.parts,
-    rules: NO_RULES,
-    itemId,
-  }));
+export function viewOf(original: HistoryMessage, index: number, itemId?: string): HistoryView {
+  return { index, original, role: original.role, parts: original.parts, rules: NO_RULES, itemId };
 }
 
-export function selectHistory(all: HistoryView[], options: HistoryOptions): HistoryView[] {
+/** Pi's system messages are no part of the history: no option, depth or message rule counts them. */
+export function viewsOf(
+  conversation: HistoryMessage[],
+  { from = 0, to = conversation.length, itemId }: { from?: number; to?: number; itemId?: string } = {},
+): HistoryView[] {
+  return conversation
+    .slice(from, to)
+    .map((original, offset) => viewOf(original, from + offset, itemId))
+    .filter(({ role }) => role !== "system");
+}
+
+export function selectHistory(all: HistoryView[], options: HistoryOptions, usersMessage: number): HistoryView[] {
   const { roles = [], maxMessages, maxChars } = options;
-  const omitted = options.includeLastUserMessage === false ? all.findLast((view) => view.role === "user") : undefined;
+  const omitted = options.includeLastUserMessage === false ? usersMessage : undefined;
   let views = all.filter(
     (view) =>
-      view !== omitted &&
+      view.index !== omitted &&
       !(options.includeSummaries === false && isSummary(view)) &&
       !(roles.length && !roles.includes(view.role)) &&
       !(options.toolMode === "drop" && view.role === "toolResult"),
@@ -55,13 +54,30 @@ export function selectHistory(all: HistoryView[], options: HistoryOptions): Hist
   return roles.length || views.length < uncut ? repairToolPairs(views) : views;
 }
 
-/** Removes parts, and the messages that this empties. */
-function withoutParts(views: HistoryView[], unwanted: (part: Part, view: HistoryView) => boolean): HistoryView[] {
-  return views.filter((view) => {
-    if (!view.parts.some((part) => part && unwanted(part, view))) return true;
-    view.parts = view.parts.map((part) => (part && unwanted(part, view) ? null : part));
-    return view.parts.some((part) => part && !(part.type === "text" && part.chars === 0));
+/** Removes parts, with the thinking that led to them. Returns false if that leaves the message with nothing to say. */
+export function removeParts(view: HistoryView, unwanted: (part: Part) => boolean): boolean {
+  if (!view.parts.some((part) => part && unwanted(part))) return true;
+  const says = (part: Part | null): boolean => part !== null && !(part.type === "text" && part.chars === 0);
+  const kept = view.parts.map((part) => (part && unwanted(part) ? null : part));
+  const leadsSomewhere = (at: number): boolean =>
+    says(kept[view.original.parts.findIndex((part, index) => index > at && part.type !== "thinking")] ?? null);
+  view.parts = kept.map((part, index) => (part?.type === "thinking" && !leadsSomewhere(index) ? null : part));
+  return view.parts.some(says);
+}
+
+function withoutParts(views: HistoryView[], unwanted: (part: Part) => boolean): HistoryView[] {
+  return views.filter((view) => removeParts(view, unwanted));
+}
+
+/** Providers refuse an id that comes twice, so a message that was already placed repeats only its text. */
+export function withoutRepeats(views: HistoryView[], placed: Set<number>): HistoryView[] {
+  const fresh = views.filter((view) => {
+    if (!placed.has(view.index)) return true;
+    view.withoutIds = view.role === "assistant";
+    return view.role !== "toolResult" && removeParts(view, ({ type }) => type === "toolCall" || type === "thinking");
   });
+  for (const { index } of views) placed.add(index);
+  return repairToolPairs(fresh);
 }
 
 function newestThatFit(views: HistoryView[], maxChars: number): HistoryView[] {

@@ -1,57 +1,98 @@
-import type { HistoryMessage } from "../../shared/conversation.ts";
+import type { HistoryMessage, TurnPlace } from "../../shared/conversation.ts";
 import type { Finding } from "../../shared/diagnostics.ts";
 import type { Facts } from "../../shared/facts.ts";
-import type { Plan, RenderedTurn } from "../../shared/plan.ts";
+import { joinPieces, type Piece, type Plan, type RenderedTurn } from "../../shared/plan.ts";
+import { permits } from "../../shared/policy.ts";
 import type { Stack } from "../../shared/stack-schema.ts";
-import { viewsOf } from "./history.ts";
-import { arrangeMessages } from "./messages.ts";
-import { type AuthoredMessage, mergeNeighbours, type PlacedMessage } from "./placed.ts";
+import { dialectOf } from "./dialects/index.ts";
 import { withExpandedRules } from "./dialects/sillytavern/rule-macros.ts";
+import { viewsOf } from "./history.ts";
+import { isSlot } from "./items.ts";
+import { arrangeMessages, type Materials } from "./messages.ts";
+import { type AuthoredMessage, mergeNeighbours, type PlacedMessage } from "./placed.ts";
 import { RuleRunner } from "./regex/runner.ts";
 import { outgoingRules, requestRules } from "./regex/selection.ts";
-import { buildSystemPrompt, piSystemPrompt } from "./system-prompt.ts";
-import { dialectOf } from "./dialects/index.ts";
+import { repair } from "./repair.ts";
+import { SystemMessages } from "./system-messages.ts";
+import { buildSystemPrompt, sectionPieces } from "./system-prompt.ts";
 
 export interface RequestInput {
   stack: Stack;
   turn: RenderedTurn;
   facts: Facts;
   conversation: HistoryMessage[];
-  /** The messages from here on are the turn's tool traffic. */
-  turnEnd: number;
+  place: TurnPlace;
 }
 
 /** Plans one request of a turn. It runs no macro, so the same input always gives the same plan. */
-export function layOut({ stack: authored, turn, facts, conversation, turnEnd }: RequestInput): {
+export function layOut({ stack: authored, turn, facts, conversation, place }: RequestInput): {
   plan: Plan;
   findings: Finding[];
 } {
   const runner = new RuleRunner();
   const dialect = dialectOf(authored);
-  const rendered = new Map(turn.items.map((output) => [output.itemId, output]));
-  const stack = { ...withExpandedRules(authored, turn), items: dialect.beforeLayout(authored.items, rendered) };
-  const keepsLayout = turnEnd >= conversation.length || stack.context?.followUps === "keep-layout";
+  const outputs = new Map(turn.items.map((output) => [output.itemId, output]));
+  const stack = { ...withExpandedRules(authored, turn), items: dialect.beforeLayout(authored.items, outputs) };
+  const materials = { stack, facts, outputs, conversation, place };
+  const keepsLayout = place.end >= conversation.length || stack.context?.followUps === "keep-layout";
 
-  const system = { pieces: buildSystemPrompt(stack, facts, rendered) };
-  const { messages, findings } = keepsLayout
-    ? arrangeMessages(stack, facts, rendered, conversation.slice(0, turnEnd), runner)
-    : { messages: [], findings: [] };
-  runner.run(outgoingRules(stack, "compiled"), { system, messages });
+  const system = { pieces: buildSystemPrompt(stack, facts, outputs) };
+  const dropped = droppedAddendum(materials, system.pieces);
+  const arranged = keepsLayout ? arrangeMessages(materials, runner) : { messages: [], findings: [] };
+  runner.run(outgoingRules(stack, "compiled"), { system, messages: arranged.messages });
+  const traffic = viewsOf(conversation, { from: keepsLayout ? place.end : 0 });
+  runner.run(requestRules(stack), { messages: traffic });
 
-  const natural = viewsOf(conversation, { from: keepsLayout ? turnEnd : 0 });
-  runner.run(requestRules(stack), { messages: natural });
+  const tidied = dialect.afterLayout(arranged.messages);
+  const { mergeConsecutiveRoles, mergeSeparator = "\n\n" } = stack.context ?? {};
+  const merged = mergeConsecutiveRoles ? mergeNeighbours(tidied, mergeSeparator, sharesRole) : tidied;
+  const { messages, findings } = repair(materials, merged, traffic);
 
-  const squashed = dialect.afterLayout(messages);
-  const merged = stack.context?.mergeConsecutiveRoles
-    ? mergeNeighbours(squashed, stack.context.mergeSeparator ?? "\n\n", sharesRole)
-    : squashed;
-  const plan = { system: system.pieces, entries: toEntries(merged.concat(natural)), ruleCounts: runner.counts() };
-  return { plan, findings: [...turn.findings, ...findings] };
+  const stored = new SystemMessages(conversation);
+  const staysAsItIs = stored.say(system.pieces) && !stored.declareDenied(stack.tools) && passesOn(materials, stored);
+  const head = staysAsItIs ? stored.keep(system.pieces, facts) : stored.fold(system.pieces, stack.tools);
+  const entries = toEntries(stored.placeAmong(messages));
+  return {
+    plan: { conversation, tools: facts.tools, ...head, entries, ruleCounts: runner.counts() },
+    findings: [...turn.findings, ...dropped, ...arranged.findings, ...findings],
+  };
 }
 
 /** The request that Pi makes with no stack. */
 export function untouchedPlan(facts: Facts, conversation: HistoryMessage[]): Plan {
-  return { system: piSystemPrompt(facts), entries: toEntries(viewsOf(conversation)), ruleCounts: [] };
+  const stored = new SystemMessages(conversation);
+  const system = sectionPieces(facts.sections);
+  const head = stored.say(system) ? stored.keep(system, facts) : stored.fold(system, undefined);
+  const entries = toEntries(stored.placeAmong(viewsOf(conversation)));
+  return { conversation, tools: facts.tools, ...head, entries, ruleCounts: [] };
+}
+
+/** Whether the stack would also send the earlier versions of Pi's sections, each as it is. */
+function passesOn({ stack, facts, outputs }: Materials, { superseded }: SystemMessages): boolean {
+  if (!superseded.length) return true;
+  const skills = superseded.flatMap(
+    ({ name, text }) => (name === "skills" && text.match(/(?<=<name>).*?(?=<\/name>)/g)) || [],
+  );
+  const sections = [...facts.sections, ...superseded];
+  const system = { pieces: buildSystemPrompt(stack, { ...facts, sections }, outputs) };
+  new RuleRunner().run(outgoingRules(stack, "compiled"), { system, messages: [] });
+  return (
+    skills.every((name) => permits(stack.skills, name)) &&
+    superseded.every(({ text }) => system.pieces.some((piece) => piece.text === text))
+  );
+}
+
+function droppedAddendum({ stack, facts, outputs }: Materials, system: Piece[]): Finding[] {
+  const addendum = facts.appendSystemPrompt.trim();
+  const isPrinted = (pieces: Piece[]): boolean => joinPieces(pieces).includes(addendum);
+  const isPlaced = stack.items.some(
+    (item) => item.enabled && item.role && isSlot(item, "pi-section") && item.options?.name === "addendum",
+  );
+  if (!addendum || stack.mode !== "replace" || isPlaced || isPrinted(system)) return [];
+  if ([...outputs.values()].some(({ pieces }) => isPrinted(pieces))) return [];
+  const message =
+    "This stack leaves out the text of --append-system-prompt or APPEND_SYSTEM.md. Add an append-system-prompt slot to keep it.";
+  return [{ level: "warning", code: "addendum-dropped", message, path: ["mode"] }];
 }
 
 function sharesRole(last: AuthoredMessage, next: AuthoredMessage): boolean {
@@ -65,13 +106,13 @@ function toEntries(messages: PlacedMessage[]): Plan["entries"] {
       entries.push({ kind: "message", role: message.role, pieces: message.pieces, imagesFrom: message.imagesFrom });
       continue;
     }
-    const { index, itemId, parts, rules, original } = message;
+    const { index, itemId, parts, rules, lead, withoutIds, original } = message;
     let range = entries.at(-1);
     if (range?.kind !== "range" || range.to !== index || range.itemId !== itemId) {
       entries.push((range = { kind: "range", from: index, to: index, itemId, patches: [] }));
     }
     range.to++;
-    if (parts !== original.parts) range.patches.push({ index, parts, rules });
+    if (parts !== original.parts || lead || withoutIds) range.patches.push({ index, parts, rules, lead, withoutIds });
   }
   return entries;
 }

@@ -1,35 +1,45 @@
-import type { HistoryMessage } from "../../shared/conversation.ts";
+import type { HistoryMessage, TurnPlace } from "../../shared/conversation.ts";
 import type { Finding } from "../../shared/diagnostics.ts";
 import type { Facts } from "../../shared/facts.ts";
-import type { RenderedItem } from "../../shared/plan.ts";
 import type { Item, Stack } from "../../shared/stack-schema.ts";
-import { positionAtDepth, selectHistory, viewsOf } from "./history.ts";
+import type { Outputs } from "./dialects/dialect.ts";
+import { dialectOf } from "./dialects/index.ts";
+import { positionAtDepth, selectHistory, viewOf, viewsOf, withoutRepeats } from "./history.ts";
+import { historySlots, isSlot } from "./items.ts";
 import { isBlank } from "./pieces.ts";
+import { type AuthoredMessage, type PlacedMessage, prefillStart } from "./placed.ts";
+import { demandsOf } from "./providers.ts";
 import type { RuleRunner } from "./regex/runner.ts";
 import { outgoingRules } from "./regex/selection.ts";
-import { lastUserIndex } from "./render.ts";
-import { historySlots, isSlot } from "./items.ts";
 import { piSectionPieces } from "./system-prompt.ts";
-import { dialectOf } from "./dialects/index.ts";
-import type { AuthoredMessage, PlacedMessage } from "./placed.ts";
+
+export interface Materials {
+  stack: Stack;
+  facts: Facts;
+  outputs: Outputs;
+  conversation: HistoryMessage[];
+  place: TurnPlace;
+}
 
 /** Puts the stack's messages and the history in their order, with the history rules applied. */
 export function arrangeMessages(
-  stack: Stack,
-  facts: Facts,
-  rendered: Map<string, RenderedItem>,
-  conversation: HistoryMessage[],
+  { stack, facts, outputs, conversation, place }: Materials,
   runner: RuleRunner,
 ): { messages: PlacedMessage[]; findings: Finding[] } {
   const historyRules = outgoingRules(stack, "history");
   const slots = historySlots(stack);
+  const isUsersTurn = place.opening === place.lastUser;
+  // In a turn that an extension started, the user's message has had its answer, and is not asked again.
+  const skipsReprints = !isUsersTurn && slots.some(({ options }) => options?.includeLastUserMessage === false);
+  const placed = new Set<number>();
   let stretch = 0;
 
   function authored(item: Item): AuthoredMessage[] {
     if (!item.enabled || !item.role || item.role === "system") return [];
-    const output = rendered.get(item.id);
-    const pieces = isSlot(item, "pi-section") ? piSectionPieces(item, stack, facts) : (output?.pieces ?? []);
-    return isBlank(pieces) ? [] : [{ item, role: item.role, pieces, quotesUser: output?.quotesUser ?? false, stretch }];
+    const { pieces: rendered = [], quotesUser = false } = outputs.get(item.id) ?? {};
+    const pieces = isSlot(item, "pi-section") ? piSectionPieces(item, stack, facts) : rendered;
+    if (isBlank(pieces) || (quotesUser && skipsReprints)) return [];
+    return [{ item, role: item.role, pieces, quotesUser: quotesUser && isUsersTurn, stretch }];
   }
 
   function history(slot?: Item): PlacedMessage[] {
@@ -38,7 +48,9 @@ export function arrangeMessages(
     stretch++;
     const greetings = inside.filter(({ item }) => item.greeting);
     const injected = inside.filter(({ item }) => !item.greeting);
-    const chat = [...greetings, ...selectHistory(viewsOf(conversation, { itemId: slot?.id }), slot?.options ?? {})];
+    const all = viewsOf(conversation, { to: place.end, itemId: slot?.id });
+    const selected = selectHistory(all, slot?.options ?? {}, isUsersTurn ? place.lastUser : -1);
+    const chat = [...greetings, ...(slots.length > 1 ? withoutRepeats(selected, placed) : selected)];
     runner.run(historyRules, { messages: chat });
     return insertAtDepths(chat, injected);
   }
@@ -53,16 +65,17 @@ export function arrangeMessages(
   // Several times as fast as flat(), which shows in a long history.
   for (const run of runs) for (const message of run) messages.push(message);
 
-  const index = lastUserIndex(conversation);
-  if (deliverUserMessage(messages, index, conversation[index])) return { messages, findings: [] };
-  const restored = viewsOf(conversation, { from: index }).slice(0, 1);
-  runner.run(historyRules, { messages: restored });
-  // A closing assistant message is a prefill, and stays last.
-  const position = messages.findLastIndex((message) => !("pieces" in message && message.role === "assistant")) + 1;
-  const message = "The history leaves out your last message and no user item prints it, so it is sent as you wrote it.";
+  const opening = conversation[place.opening];
+  const end = prefillStart(messages);
+  const endsOnOldReply = demandsOf(facts).continuesLastReply && messages[end - 1]?.role === "assistant";
+  if (!opening || (!endsOnOldReply && deliver(messages, place.opening, opening))) return { messages, findings: [] };
+  const restored = viewOf(opening, place.opening);
+  runner.run(historyRules, { messages: [restored] });
+  const message =
+    "The history leaves out your last message and no user item prints it after the last reply, so it is sent as you wrote it.";
   return {
-    messages: messages.toSpliced(position, 0, ...restored),
-    findings: [{ level: "warning", code: "user-message-restored", message, path: ["items"] }],
+    messages: messages.toSpliced(end, 0, restored),
+    findings: isUsersTurn ? [{ level: "warning", code: "user-message-restored", message, path: ["items"] }] : [],
   };
 }
 
@@ -82,9 +95,9 @@ function insertAtDepths(views: PlacedMessage[], injected: AuthoredMessage[]): Pl
   return [...views.flatMap((view, position) => [...before(position), view]), ...before(views.length)];
 }
 
-/** Whether the user's last message gets through whole. If an item reprints it, its images are sent with that item. */
-function deliverUserMessage(messages: PlacedMessage[], index: number, original: HistoryMessage | undefined): boolean {
-  if (!original || messages.findLast((message) => "index" in message && message.index === index)) return true;
+/** Whether the turn's opening message gets through whole. If an item reprints it, its images are sent with that item. */
+function deliver(messages: PlacedMessage[], index: number, original: HistoryMessage): boolean {
+  if (messages.findLast((message) => "index" in message && message.index === index)) return true;
   const quoting = messages.filter((message): message is AuthoredMessage => "pieces" in message && message.quotesUser);
   if (!original.parts.some((part) => part.type === "image")) return quoting.length > 0;
   const carrier = quoting.findLast((message) => message.role !== "assistant");

@@ -1,16 +1,21 @@
 import type { Piece } from "../../shared/plan.ts";
 
 export function isBlank(pieces: Piece[]): boolean {
-  return pieces.every((piece) => !piece.text.trim());
+  return !pieces.some(hasText);
+}
+
+function hasText(piece: Piece): boolean {
+  return piece.text.trim() !== "";
+}
+
+export function trimEnd(pieces: Piece[]): Piece[] {
+  const kept = pieces.slice(0, pieces.findLastIndex(hasText) + 1);
+  return kept.map((piece) => (piece === kept.at(-1) ? { ...piece, text: piece.text.trimEnd() } : piece));
 }
 
 export function trimPieces(pieces: Piece[]): Piece[] {
-  const hasText = (piece: Piece): boolean => piece.text.trim() !== "";
-  const kept = pieces.slice(pieces.findIndex(hasText), pieces.findLastIndex(hasText) + 1);
-  return kept.map((piece, index) => {
-    const text = index === 0 ? piece.text.trimStart() : piece.text;
-    return { ...piece, text: index === kept.length - 1 ? text.trimEnd() : text };
-  });
+  const [first, ...rest] = trimEnd(pieces.slice(pieces.findIndex(hasText)));
+  return first ? [{ ...first, text: first.text.trimStart() }, ...rest] : [];
 }
 
 export function separate(groups: Piece[][], separator: string): Piece[] {

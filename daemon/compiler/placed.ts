@@ -28,3 +28,8 @@ export function mergeNeighbours(
   }
   return merged;
 }
+
+/** Where the assistant items that close a layout begin. The model continues from them. */
+export function prefillStart(messages: PlacedMessage[]): number {
+  return messages.findLastIndex((message) => !("pieces" in message && message.role === "assistant")) + 1;
+}

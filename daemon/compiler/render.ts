@@ -1,4 +1,4 @@
-import { type HistoryMessage, isSpoken, textOf } from "../../shared/conversation.ts";
+import { type HistoryMessage, isDialogue, textOf, type TurnPlace } from "../../shared/conversation.ts";
 import type { Variables } from "../../shared/json.ts";
 import type { RenderedItem, RenderedTurn } from "../../shared/plan.ts";
 import { toMacroText } from "../../shared/render-helpers.ts";
@@ -18,19 +18,16 @@ type Output = Omit<RenderedItem, "itemId">;
 
 /** Runs a stack's macros and slots, once for a turn. The session's variables come back as a changed copy. */
 export async function renderTurn(
-  input: Omit<TurnInput, "lastUserMessage">,
+  input: Omit<TurnInput, "lastUserMessage" | "lastReply">,
+  { lastUser }: TurnPlace,
 ): Promise<{ turn: RenderedTurn; variables: Variables }> {
   const { stack, conversation } = input;
-  const reply = conversation.findLast((message) => message.role === "assistant" && isSpoken(message));
-  const lastUserMessage = quotableText(stack, conversation[lastUserIndex(conversation)]);
-  const state = new TurnState({ ...input, lastUserMessage, lastReply: quotableText(stack, reply) });
+  const reply = conversation.findLast((message) => message.role === "assistant" && isDialogue(message));
+  const lastUserMessage = quotableText(stack, conversation[lastUser]);
+  const state = new TurnState({ ...input, lastUserMessage, lastReply: () => quotableText(stack, reply) });
   const rules = await finish(expandRules(state));
   const items = await finish(renderItems(state));
   return { turn: { items, rules, findings: state.findings }, variables: state.store.session };
-}
-
-export function lastUserIndex(conversation: HistoryMessage[]): number {
-  return conversation.findLastIndex((message) => message.role === "user");
 }
 
 /** Request rules are for redaction, so a block that reprints the message must not get around them. */
@@ -92,7 +89,7 @@ function* renderSlot(item: Item, state: TurnState): Work<Output | undefined> {
     const text = toMacroText((yield* result) ?? "");
     return { pieces: [{ text }], quotesUser: state.holdsUserMessage(text) };
   } catch (error) {
-    state.report("error", "slot-failed", `${rendererFailure(`Slot "${slot.name}"`, error)} It is left out.`);
+    state.report("error", "slot-failed", rendererFailure(`Slot "${slot.name}"`, error));
     return undefined;
   }
 }

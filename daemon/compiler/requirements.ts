@@ -1,9 +1,14 @@
+import { createHash } from "node:crypto";
+import type { Requirements } from "../../shared/pi-protocol.ts";
 import { staticValues } from "../../shared/render-context.ts";
-import type { Stack } from "../../shared/stack-schema.ts";
+import type { Rule, Stack } from "../../shared/stack-schema.ts";
 import { dialectOf } from "./dialects/index.ts";
 import { sillyTavern } from "./dialects/sillytavern/dialect.ts";
+import { fileRules } from "./regex/markers.ts";
+import { finalizeRules, messageRules, requestRules } from "./regex/selection.ts";
 
-export function readsReplies(stack: Stack): boolean {
+/** A rule's macros are SillyTavern's in every dialect, and can print the stack's values too. */
+function readsReplies(stack: Stack): boolean {
   const values = JSON.stringify(staticValues(stack));
   const blocks = stack.items.flatMap(({ enabled, content }) => (enabled && content) || []);
   const rules = stack.regex?.rules.filter(({ enabled, macros }) => enabled && macros) ?? [];
@@ -11,4 +16,35 @@ export function readsReplies(stack: Stack): boolean {
     [values, ...blocks].some((text) => dialectOf(stack).readsReply(text)) ||
     rules.some((rule) => sillyTavern.readsReply(values + JSON.stringify(rule)))
   );
+}
+
+/** A hash, since it is stored in the session and a pattern may spell out a secret. */
+function coverageKey({
+  pattern,
+  flags,
+  stage,
+  targets,
+  roles,
+  minDepth,
+  maxDepth,
+  maxMessages,
+  maxChars,
+  replace,
+}: Rule): string {
+  const keepsMatch = replace.includes("$") && replace;
+  const coverage = [pattern, flags, stage, targets, roles, minDepth, maxDepth, maxMessages, maxChars, keepsMatch];
+  return createHash("sha256").update(JSON.stringify(coverage)).digest("hex").slice(0, 16);
+}
+
+/** All that a Pi must send, enforce and ask about for this stack. */
+export function requirementsOf(stack: Stack): Requirements {
+  return {
+    tools: stack.tools,
+    skills: stack.skills,
+    showsCustomMessages: stack.defaults?.syntheticMessagesVisible ?? false,
+    needsText: messageRules(stack).length > 0 || readsReplies(stack),
+    requestRules: requestRules(stack).map((rule) => ({ id: rule.id, key: coverageKey(rule) })),
+    finalizedRoles: finalizeRules(stack).flatMap((rule) => rule.roles ?? []),
+    guardsFiles: fileRules(stack).length > 0,
+  };
 }

@@ -1,15 +1,24 @@
 import { type Facts, PI_SECTIONS, type Section, SECTION_SEPARATOR } from "../../shared/facts.ts";
-import type { Piece, RenderedItem } from "../../shared/plan.ts";
+import type { Piece } from "../../shared/plan.ts";
 import type { Item, Stack } from "../../shared/stack-schema.ts";
+import type { Outputs } from "./dialects/dialect.ts";
 import { dialectOf } from "./dialects/index.ts";
 import { isSlot } from "./items.ts";
 import { separate } from "./pieces.ts";
 
-function sectionPieces(sections: Section[], itemId?: string): Piece[] {
-  return separate(
-    sections.map(({ name, text }) => [{ text, section: name, itemId }]),
-    SECTION_SEPARATOR,
-  );
+export function sectionPieces(
+  sections: Section[],
+  itemOf: (name: string) => string | undefined = () => undefined,
+): Piece[] {
+  return sections.flatMap(({ name, text, gap = SECTION_SEPARATOR }, index) => [
+    ...(index ? [{ text: gap }] : []),
+    { text, section: name, itemId: itemOf(name) },
+  ]);
+}
+
+/** Sections under the items that print them in `system`. */
+export function attributed(sections: Section[], system: Piece[]): Piece[] {
+  return sectionPieces(sections, (name) => system.find(({ section }) => section === name)?.itemId);
 }
 
 /** What other extensions or a newer Pi added, and the stack does not name. */
@@ -22,24 +31,20 @@ function extensionSections(stack: Stack, facts: Facts): Section[] {
 export function piSectionPieces(item: Item, stack: Stack, facts: Facts): Piece[] {
   const name = item.options?.name;
   const sections = name ? facts.sections.filter((section) => section.name === name) : extensionSections(stack, facts);
-  return sectionPieces(sections, item.id);
+  return sectionPieces(sections, () => item.id);
 }
 
-export function piSystemPrompt(facts: Facts): Piece[] {
-  return sectionPieces(facts.sections);
-}
-
-export function buildSystemPrompt(stack: Stack, facts: Facts, rendered: Map<string, RenderedItem>): Piece[] {
+export function buildSystemPrompt(stack: Stack, facts: Facts, outputs: Outputs): Piece[] {
   const items = stack.items.filter((item) => item.enabled && item.role === "system");
   const dialect = dialectOf(stack);
   const groups = items.map((item) => {
     if (isSlot(item, "pi-section")) return piSectionPieces(item, stack, facts);
-    return dialect.systemText(rendered.get(item.id)?.pieces ?? []);
+    return dialect.systemText(outputs.get(item.id)?.pieces ?? []);
   });
   const own = separate(groups, SECTION_SEPARATOR);
-  if (!own.length && dialect.fallsBackOnPi) return piSystemPrompt(facts);
-  if (stack.mode === "append") return separate([piSystemPrompt(facts), own], SECTION_SEPARATOR);
-  if (stack.mode === "prepend") return separate([own, piSystemPrompt(facts)], SECTION_SEPARATOR);
+  if (!own.length && dialect.fallsBackOnPi) return sectionPieces(facts.sections);
+  if (stack.mode === "append") return separate([sectionPieces(facts.sections), own], SECTION_SEPARATOR);
+  if (stack.mode === "prepend") return separate([own, sectionPieces(facts.sections)], SECTION_SEPARATOR);
   const placed = stack.items.some(
     (item) => item.enabled && item.role && isSlot(item, "pi-section") && !item.options?.name,
   );
@@ -57,8 +62,5 @@ function followPiOrder(system: Piece[], { sections }: Facts): Piece[] {
   const content = system.filter((piece) => piece.section ?? piece.itemId);
   if (content.length !== names.length || content.some((piece, index) => piece.section !== asBuilt[index]))
     return system;
-  return separate(
-    names.map((name) => content.filter((piece) => piece.section === name)),
-    SECTION_SEPARATOR,
-  );
+  return attributed(sections, system);
 }

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { estimateTokenCount } from "tokenx";
-import { type HistoryMessage, type Part, sizeOf, textOf } from "../../shared/conversation.ts";
+import { type HistoryMessage, isReadable, type Part, sizeOf, textOf } from "../../shared/conversation.ts";
 
 const CHARS_PER_TOKEN = 4;
 const SAMPLE_CHARS = 120;
@@ -22,8 +22,8 @@ export function countTokens(text: string): number {
 export function messageTokens(message: HistoryMessage, sentParts: readonly (Part | null)[]): number {
   let rate = rates.get(message);
   if (rate === undefined) {
-    const sample = textOf(message.parts).slice(0, SAMPLE_CHARS);
+    const sample = isReadable(message.parts) ? textOf(message.parts).slice(0, SAMPLE_CHARS) : "";
     rates.set(message, (rate = sample.trim() ? estimateTokenCount(sample) / sample.length : 1 / CHARS_PER_TOKEN));
   }
-  return Math.ceil(sizeOf(sentParts) * rate);
+  return Math.ceil((sizeOf(sentParts) + (message.wrapping?.length ?? 0)) * rate);
 }

@@ -39,7 +39,8 @@ export interface TurnInput {
   registry: Registry;
   conversation: HistoryMessage[];
   lastUserMessage: string;
-  lastReply?: string;
+  /** Read on demand, since only a stack that prints it is sent its text. */
+  lastReply: () => string;
   sessionVariables: Variables;
   now: number;
   random: () => number;

@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Registrations } from "../../shared/catalog.ts";
 import type { HistoryMessage } from "../../shared/conversation.ts";
 import { isRecord } from "../../shared/json.ts";
-import type { PlanRequest, Standing } from "../../shared/pi-protocol.ts";
+import type { PlanRequest, PiStatus } from "../../shared/pi-protocol.ts";
 import type { Reply } from "../sessions/attached-pi.ts";
 import { selector } from "./trpc.ts";
 
@@ -18,9 +18,12 @@ export const stackRef = z.object({ selector: z.string(), revision: z.string() })
 export const messages = z.array(opaque<HistoryMessage>());
 const registrations: z.ZodType<Registrations, Registrations> = z.object({ macros: named, slots: named });
 export const reply = opaque<Reply>();
-export const usage = z.object({ input: z.number(), output: z.number(), cacheRead: z.number(), cacheWrite: z.number() });
+const usage = z.object({ input: z.number(), output: z.number(), cacheRead: z.number(), cacheWrite: z.number() });
 
-export const standing: z.ZodType<Standing, Standing> = z.object({
+export const outcome = z.object({ requestId: z.string(), usage: usage.optional(), error: z.string().optional() });
+export const fileChanges = z.array(z.object({ oldText: z.string().optional(), newText: z.string() }));
+
+export const status: z.ZodType<PiStatus, PiStatus> = z.object({
   selector: selector.optional(),
   fresh: z.boolean().optional(),
   held: selector.optional(),
@@ -31,9 +34,10 @@ export const standing: z.ZodType<Standing, Standing> = z.object({
 
 export const planRequest: z.ZodType<PlanRequest, PlanRequest> = z.object({
   requestId: z.string().max(100),
+  sessionName: z.string().optional(),
   kind: z.enum(["first", "follow-up", "retry"]),
   stack: stackRef.optional(),
-  standing: standing.optional(),
+  status: status.optional(),
   sync: z.object({
     base: count,
     version: count,
@@ -41,7 +45,7 @@ export const planRequest: z.ZodType<PlanRequest, PlanRequest> = z.object({
     append: messages,
     facts: opaque<NonNullable<PlanRequest["sync"]["facts"]>>().optional(),
   }),
-  turnEnd: count,
+  place: z.object({ opening: z.int(), lastUser: z.int(), end: count }),
   variables: opaque<NonNullable<PlanRequest["variables"]>>().optional(),
   turn: z.string().optional(),
 });

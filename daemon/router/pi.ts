@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { ForgeError } from "../../shared/errors.ts";
-import type { ActiveStack, PiEvent, PlanAnswer, StackRef, Standing } from "../../shared/pi-protocol.ts";
-import { finalizeRules, messageRules, requestRules } from "../compiler/regex/selection.ts";
-import { readsReplies } from "../compiler/requirements.ts";
+import type { ActiveStack, PiEvent, PlanAnswer, StackRef, PiStatus } from "../../shared/pi-protocol.ts";
+import { requirementsOf } from "../compiler/requirements.ts";
 import type { AttachedPi } from "../sessions/attached-pi.ts";
 import { maskPayload, payloadFile, savePayload } from "../sessions/payloads.ts";
 import type { Activated } from "../store/activation.ts";
-import { messages, planRequest, reply, stackRef, standing, usage } from "./pi-inputs.ts";
+import { firstError } from "../store/stack-version.ts";
+import { fileChanges, messages, outcome, planRequest, reply, stackRef, status } from "./pi-inputs.ts";
 import type { Context } from "./services.ts";
 import { procedure, router, sessionId, trustedProcedure } from "./trpc.ts";
 
@@ -22,17 +22,12 @@ function describeActive({ selector: scoped, version, stale }: Activated): Active
     selector: scoped,
     revision: version.revision,
     id: stack.id,
-    tools: stack.tools,
-    skills: stack.skills,
-    showsCustomMessages: stack.defaults?.syntheticMessagesVisible ?? false,
-    needsText: messageRules(stack).length > 0 || readsReplies(stack),
-    redacts: requestRules(stack).length > 0,
-    finalizedRoles: finalizeRules(stack).flatMap((rule) => rule.roles ?? []),
+    ...requirementsOf(stack),
     stale,
   };
 }
 
-function resolve(ctx: Context & { pi: AttachedPi }, said: Standing): { stack?: ActiveStack; notice?: string } {
+function resolve(ctx: Context & { pi: AttachedPi }, said: PiStatus): { stack?: ActiveStack; notice?: string } {
   ctx.pi.packages = said.packages;
   const { active, notice } = ctx.activation.resolve(said, ctx.caller);
   const stack = active && describeActive(active);
@@ -72,21 +67,24 @@ export const piRouter = router({
   }),
 
   /** Which stack is in force for this Pi now. */
-  resolve: attached.input(standing).mutation(({ ctx, input }) => {
+  resolve: attached.input(status).mutation(({ ctx, input }) => {
     const { stack, notice } = resolve(ctx, input);
     return { stack, notice, asksConsent: ctx.pi.trust === "stacks" && ctx.remembered.values.projectCode === undefined };
   }),
 
-  plan: attached.input(planRequest).mutation(async ({ ctx, input: { standing, ...input } }): Promise<PlanAnswer> => {
-    if (standing && !isCurrent(input.stack, resolve(ctx, standing).stack)) {
+  plan: attached.input(planRequest).mutation(async ({ ctx, input: { status, ...input } }): Promise<PlanAnswer> => {
+    if (status && !isCurrent(input.stack, resolve(ctx, status).stack)) {
       throw new ForgeError("CONFLICT", "Another stack or version is in force by now.");
     }
     const version = input.stack && ctx.activation.pinned(input.stack, ctx.caller);
     const source = version && { revision: version.revision, stack: version.require() };
-    const { findings, ...answer } = await ctx.engine.run((jobs) =>
+    const { answer, findings } = await ctx.engine.run((jobs) =>
       jobs.plan(input, source, ctx.workbench.audienceOf(ctx.pi)),
     );
-    return { ...answer, diagnostics: [...(version?.locate(findings) ?? []), ...answer.diagnostics] };
+    const diagnostics = version?.locate(findings) ?? [];
+    if (answer) return { ...answer, diagnostics: [...diagnostics, ...answer.diagnostics] };
+    const message = `${firstError(diagnostics)} Mend that, or give the item "optional": true.`;
+    throw new ForgeError("UNPROCESSABLE_CONTENT", message, diagnostics);
   }),
 
   rewrite: attached
@@ -96,11 +94,18 @@ export const piRouter = router({
       return ctx.engine.run((jobs) => jobs.rewrite(stack, input.purpose, input.messages));
     }),
 
+  markerWritten: attached
+    .input(z.object({ stack: stackRef, file: z.string(), changes: fileChanges }))
+    .mutation(({ ctx, input }) => {
+      const stack = ctx.activation.pinned(input.stack, ctx.caller).require();
+      return ctx.engine.run((jobs) => jobs.markerWrittenBy(stack, input.file, input.changes));
+    }),
+
   reply: attached.input(reply).mutation(({ ctx, input }) => ctx.pi.receive(input)),
 
-  usage: attached
-    .input(z.object({ requestId: z.string(), usage }))
-    .mutation(({ ctx, input }) => ctx.requests.addUsage(input.requestId, input.usage)),
+  outcome: attached
+    .input(outcome)
+    .mutation(({ ctx, input: { requestId, ...ending } }) => ctx.requests.addOutcome(requestId, ending)),
 
   /** Refuses a bad place for a payload when it is armed, not after the request is gone. */
   checkPayloadPath: trustedProcedure
@@ -109,10 +114,10 @@ export const piRouter = router({
 
   payload: attached
     .input(z.object({ requestId: z.string(), payload: z.unknown(), savePath: z.string().optional() }))
-    .mutation(({ ctx, input }) => {
+    .mutation(async ({ ctx, input }) => {
       if (input.savePath && !ctx.caller.trusted)
         throw new ForgeError("FORBIDDEN", "Saving a payload needs a trusted project.");
-      const text = maskPayload(input.payload);
+      const text = await maskPayload(input.payload);
       ctx.requests.addPayload(input.requestId, text);
       ctx.sessions.update(ctx.pi, { armed: false });
       return { text, file: input.savePath && savePayload(ctx.paths.project, input.savePath, text) };

@@ -56,7 +56,7 @@ export class AttachedPi {
     const replied = new Promise<Reply>((resolve) => this.waiting.set(id, resolve));
     this.tell({ type: "call", id, name, input } as PiCall);
     const limit = name === "render" ? LIMITS.moduleRenderMs : LIMITS.daemonAnswerMs;
-    const { value, error } = await withDeadline(replied, limit, `Pi ${this.info.id} did not answer`)
+    const { value, error } = await withDeadline(() => replied, limit, `Pi ${this.info.id} did not answer`)
       .catch((timeout: unknown): Reply => ({ id, error: { code: "TIMEOUT", message: errorText(timeout) } }))
       .finally(() => this.waiting.delete(id));
     if (error) throw name === "render" ? new Error(error.message) : new ForgeError(error.code, error.message);

@@ -1,10 +1,10 @@
 import { LRUCache } from "lru-cache";
 import { ForgeError } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import type { LoggedRequest, ProviderUsage, RequestChange } from "../../shared/requests.ts";
+import type { LoggedRequest, RequestChange, RequestOutcome } from "../../shared/requests.ts";
 
 export interface LogEntry {
-  request: Omit<LoggedRequest, "usage" | "hasPayload">;
+  request: Omit<LoggedRequest, keyof RequestOutcome | "hasPayload">;
   change?: RequestChange;
 }
 
@@ -22,7 +22,7 @@ export class RequestLog {
     maxSize: LIMITS.loggedRequestBytes,
     sizeCalculation: sizeOf,
   });
-  private readonly usages = new LRUCache<string, ProviderUsage>({ max: LIMITS.loggedRequests });
+  private readonly outcomes = new LRUCache<string, RequestOutcome>({ max: LIMITS.loggedRequests });
   private readonly payloads = new LRUCache<string, string>({
     max: LIMITS.capturedPayloads,
     maxSize: LIMITS.capturedPayloadBytes,
@@ -40,8 +40,8 @@ export class RequestLog {
     this.onChange();
   }
 
-  addUsage(requestId: string, usage: ProviderUsage): void {
-    this.usages.set(requestId, usage);
+  addOutcome(requestId: string, outcome: RequestOutcome): void {
+    this.outcomes.set(requestId, outcome);
     this.onChange();
   }
 
@@ -62,6 +62,6 @@ export class RequestLog {
   }
 
   private complete({ request }: LogEntry): LoggedRequest {
-    return { ...request, usage: this.usages.peek(request.id), hasPayload: this.payloads.has(request.id) };
+    return { ...request, ...this.outcomes.peek(request.id), hasPayload: this.payloads.has(request.id) };
   }
 }

@@ -2,10 +2,7 @@ import type { HistoryMessage } from "../../shared/conversation.ts";
 import type { StackRef } from "../../shared/pi-protocol.ts";
 import type { Piece } from "../../shared/plan.ts";
 import type { CacheBreak } from "../../shared/requests.ts";
-import type { SentHistory } from "../compiler/read-plan.ts";
-
-/** The tool list, the system prompt or one message: the units in which requests are compared. */
-export type Unit = { role: string; tokens: number } & ({ text: string; pieces: Piece[] } | { history: SentHistory });
+import type { SentHistory, Unit } from "../compiler/describe.ts";
 
 export interface TracedRequest {
   units: Unit[];
@@ -20,10 +17,8 @@ const ONE_REQUEST = "This costs one request. The next can use the cache again.";
 
 function pieceAt(unit: Unit | undefined, offset: number): Piece | undefined {
   let end = 0;
-  return unit && "pieces" in unit
-    ? (unit.pieces.find((piece) => (end += piece.text.length) > offset && (piece.itemId ?? piece.section)) ??
-        unit.pieces.at(-1))
-    : undefined;
+  const holds = (piece: Piece): unknown => (end += piece.text.length) > offset && (piece.itemId ?? piece.section);
+  return unit?.pieces.find(holds) ?? unit?.pieces.at(-1);
 }
 
 /** Names the cause of the first difference, which is in the units at `index`, `offset` characters in. */
@@ -58,20 +53,20 @@ export function explainBreak(
   }
   const summaryKey = ({ messages }: TracedRequest): number | undefined =>
     messages.find(({ role }) => role === "compactionSummary")?.key;
-  if (was?.role !== "system" && summaryKey(current) !== undefined && summaryKey(current) !== summaryKey(previous)) {
+  if (index > 1 && summaryKey(current) !== undefined && summaryKey(current) !== summaryKey(previous)) {
     return {
       kind: "compaction",
       message: "Pi compacted the conversation.",
       remedy: ONE_REQUEST,
     };
   }
-  if (was && is && "history" in was && "history" in is) return historyBreak(was.history, is.history, current);
-  if (was?.role !== "system" && previous.natural !== current.natural) {
+  if (was?.history && is?.history) return historyBreak(was.history, is.history, current);
+  if (index > 1 && previous.natural !== current.natural) {
     const message = "Tool follow-ups are sent without the stack's messages.";
     return { kind: "follow-up-layout", message, remedy: 'Set context.followUps to "keep-layout".' };
   }
-  if (was && "history" in was && !current.messages.includes(was.history.message)) return changedHistory();
-  if (was && is && "pieces" in was && "history" in is) {
+  if (was?.history && !current.messages.includes(was.history.message)) return changedHistory();
+  if (was && !was.history && is?.history) {
     const itemId = pieceAt(was, 0)?.itemId;
     const message = `Item "${itemId}" moves along with the end of the history.`;
     return {

@@ -1,17 +1,26 @@
 import { LRUCache } from "lru-cache";
 import type { ModuleReport, Registrations } from "../../shared/catalog.ts";
-import { type HistoryMessage, textMessage, textOf } from "../../shared/conversation.ts";
+import { type HistoryMessage, placeOfNewTurn, textMessage, textOf } from "../../shared/conversation.ts";
 import type { Finding } from "../../shared/diagnostics.ts";
 import type { Facts } from "../../shared/facts.ts";
 import type { Variables } from "../../shared/json.ts";
-import type { PackageRender, PlanAnswer, PlanRequest, Sync } from "../../shared/pi-protocol.ts";
-import type { Patch, RenderedTurn, RuleCount } from "../../shared/plan.ts";
-import type { Preview } from "../../shared/preview.ts";
+import type {
+  FileChange,
+  PackageRender,
+  PlanAnswer,
+  PlanRequest,
+  SentPatch,
+  Snapshot,
+} from "../../shared/pi-protocol.ts";
+import type { RenderedTurn, RuleCount } from "../../shared/plan.ts";
+import type { Preview, PreviewNote, RequestView } from "../../shared/preview.ts";
 import type { Rule, Stack } from "../../shared/stack-schema.ts";
 import { viewsOf } from "../compiler/history.ts";
-import { layOut, untouchedPlan } from "../compiler/layout.ts";
+import { layOut, type RequestInput, untouchedPlan } from "../compiler/layout.ts";
 import { checkPatterns } from "../compiler/lint/content.ts";
-import { viewPlan } from "../compiler/preview.ts";
+import { describe, requestView } from "../compiler/describe.ts";
+import { stopsRequest } from "../compiler/items.ts";
+import { markerWrittenBy } from "../compiler/regex/markers.ts";
 import { type BenchResult, tryRule } from "../compiler/regex/bench.ts";
 import { RuleRunner } from "../compiler/regex/runner.ts";
 import { finalizeRules, redactionRules, selectMessages } from "../compiler/regex/selection.ts";
@@ -19,7 +28,6 @@ import { renderTurn } from "../compiler/render.ts";
 import { PLACEHOLDER_MESSAGE, sampleConversation, sampleFacts, sampleToolTraffic } from "../compiler/samples.ts";
 import { packageMacro, packageSlot, type RenderInPi } from "../compiler/user-renderers.ts";
 import { Conversation } from "./conversation.ts";
-import { traceRequest } from "./request-trace.ts";
 import type { LogEntry } from "../sessions/request-log.ts";
 import type { Modules } from "./modules/modules.ts";
 
@@ -42,16 +50,28 @@ export interface Versioned {
 }
 
 /** A Pi's own conversation and variables, brought up to date for a preview. */
-export interface Snapshot {
+export interface PiSnapshot extends Snapshot {
   clientId: string;
-  sync: Sync;
-  variables: Variables;
 }
 
 export interface Trial {
   message?: string;
   followUp?: boolean;
   sampleHistory?: boolean;
+  running?: boolean;
+}
+
+function parseTurn(json: string | undefined): RenderedTurn | undefined {
+  return json === undefined ? undefined : (JSON.parse(json) as RenderedTurn);
+}
+
+function notesOn({ messages }: RequestView, { traits }: Facts, isStopped: boolean): PreviewNote[] {
+  const notes: PreviewNote[] = [];
+  if (traits?.takesImages === false && messages.some(({ images }) => images)) {
+    notes.push({ code: "images", message: "This model takes no images, so Pi sends a short notice in their place." });
+  }
+  if (isStopped) notes.push({ code: "stopped", message: "This request would not be sent, because of the errors." });
+  return notes;
 }
 
 /** What the main thread asks of the worker. */
@@ -71,41 +91,35 @@ export class Jobs {
     return this.modules.report(projectCode);
   }
 
+  /** There is no answer if the findings stop the request. */
   async plan(
     request: PlanRequest,
     source: Versioned | undefined,
     audience: Required<Audience>,
-  ): Promise<PlanAnswer & { findings: Finding[] }> {
-    const { clientId, sessionId } = audience.pi;
-    const conversation = this.conversation(clientId);
+  ): Promise<{ answer?: PlanAnswer; findings: Finding[] }> {
+    const conversation = this.conversation(audience.pi.clientId);
     const { facts, messages } = conversation.update(request.sync);
+    const { place, variables = {} } = request;
     const stack = source && this.intern(source);
-    const isFirst = request.kind === "first";
+    const situation = { facts, conversation: messages, place };
     const rendered =
-      stack && isFirst ? await this.render(stack, audience, facts, messages, request.variables ?? {}) : undefined;
+      stack && request.kind === "first" ? await this.render(stack, audience, situation, variables) : undefined;
+    const failures = stack && rendered?.turn.findings.filter((finding) => stopsRequest(stack, finding));
+    if (failures?.length) return { findings: failures };
+
     const { plan, findings } = stack
-      ? layOut({
-          stack,
-          facts,
-          conversation: messages,
-          turnEnd: request.turnEnd,
-          turn: conversation.turn(
-            rendered?.turn ?? (request.turn ? (JSON.parse(request.turn) as RenderedTurn) : undefined),
-          ),
-        })
+      ? layOut({ ...situation, stack, turn: conversation.turn(rendered?.turn ?? parseTurn(request.turn)) })
       : { plan: untouchedPlan(facts, messages), findings: [] };
     // Explaining the request is for later readers, so the Pi does not wait for it.
-    setImmediate(() =>
-      this.host.logRequest(traceRequest(conversation, { request, sessionId, stack, plan, facts, messages })),
-    );
-    const variablesChanged = rendered && JSON.stringify(rendered.variables) !== JSON.stringify(request.variables ?? {});
-    return {
+    setImmediate(() => this.host.logRequest(conversation.trace(request, audience.pi, plan, stack)));
+    const variablesChanged = rendered && JSON.stringify(rendered.variables) !== JSON.stringify(variables);
+    const answer = {
       ...conversation.encode(plan),
       turn: rendered && JSON.stringify(rendered.turn),
       variables: variablesChanged ? rendered.variables : undefined,
-      findings: stack ? [...findings, ...checkPatterns(stack, facts)] : [],
       diagnostics: this.modules.diagnostics(audience.projectCode),
     };
+    return { answer, findings: stack ? [...findings, ...checkPatterns(stack, facts)] : [] };
   }
 
   /** The request that the next turn would make, by the same steps as `plan`. */
@@ -113,31 +127,42 @@ export class Jobs {
     source: Versioned,
     audience: Audience,
     trial: Trial,
-    snapshot?: Snapshot,
+    snapshot?: PiSnapshot,
   ): Promise<Preview & { findings: Finding[] }> {
     const stack = this.intern(source);
     const { facts, messages } = snapshot
-      ? this.conversation(`${snapshot.clientId} preview`).update(snapshot.sync)
+      ? this.previewed(snapshot)
       : { facts: sampleFacts(stack, this.project), messages: trial.sampleHistory ? sampleConversation() : [] };
-    const asked = [...messages, textMessage(0, "user", trial.message || PLACEHOLDER_MESSAGE)];
-    const { turn } = await this.render(stack, audience, facts, asked, snapshot?.variables ?? {});
+    const { running, message = trial.message, variables = {}, notes = [] } = snapshot ?? {};
+    const asked = running ? messages : [...messages, textMessage(0, "user", message || PLACEHOLDER_MESSAGE)];
+    const situation = { facts, conversation: asked, place: running?.place ?? placeOfNewTurn(asked) };
+    const turn = parseTurn(running?.turn) ?? (await this.render(stack, audience, situation, variables)).turn;
     const conversation = trial.followUp ? [...asked, ...sampleToolTraffic()] : asked;
-    const { plan, findings } = layOut({ stack, facts, conversation, turn, turnEnd: asked.length });
+    const { plan, findings } = layOut({ ...situation, stack, turn, conversation });
+    const view = requestView(describe(plan));
     return {
-      ...viewPlan(plan, conversation, facts),
+      ...view,
       sample: !snapshot,
       contextWindow: facts.model?.contextWindow,
       available: {
         tools: facts.toolCatalog,
         skills: facts.skills.map(({ name, description }) => ({ name, description })),
       },
+      notes: [
+        ...notes,
+        ...notesOn(
+          view,
+          facts,
+          findings.some((finding) => stopsRequest(stack, finding)),
+        ),
+      ],
       findings: snapshot ? [...findings, ...checkPatterns(stack, facts)] : findings,
       diagnostics: [],
     };
   }
 
-  unmatchedPatterns(stack: Stack, snapshot: Snapshot): Finding[] {
-    return checkPatterns(stack, this.conversation(`${snapshot.clientId} preview`).update(snapshot.sync).facts);
+  unmatchedPatterns(stack: Stack, snapshot: PiSnapshot): Finding[] {
+    return checkPatterns(stack, this.previewed(snapshot).facts);
   }
 
   /** Runs the rules that act outside a request's layout: on a finished message, or on what a summary is made from. */
@@ -145,21 +170,25 @@ export class Jobs {
     stack: Stack,
     purpose: "finalize" | "redact",
     messages: HistoryMessage[],
-  ): { patches: Patch[]; ruleCounts: RuleCount[] } {
+  ): { patches: SentPatch[]; ruleCounts: RuleCount[] } {
     const views = viewsOf(messages);
     const runner = new RuleRunner();
     runner.run(purpose === "finalize" ? finalizeRules(stack) : redactionRules(stack), { messages: views });
     const patches = views
       .filter((view) => view.parts !== view.original.parts)
-      .map(({ index, parts, rules }) => ({ index, parts, rules }));
+      .map(({ index, parts }) => ({ index, parts }));
     return { patches, ruleCounts: runner.counts() };
   }
 
-  tryRule(rule: Rule, subject: string | Snapshot): BenchResult[] {
+  markerWrittenBy(stack: Stack, file: string, changes: FileChange[]): ReturnType<typeof markerWrittenBy> {
+    return markerWrittenBy(stack, file, changes);
+  }
+
+  tryRule(rule: Rule, subject: string | PiSnapshot): BenchResult[] {
     if (typeof subject === "string") return tryRule(rule, [{ role: "sample", text: subject }]);
-    const { messages } = this.conversation(`${subject.clientId} preview`).update(subject.sync);
-    const texts = selectMessages(rule, messages).flatMap(({ role, parts }) =>
-      parts.filter((part) => part.type === "text").map((part) => ({ role, text: textOf([part]) })),
+    const { messages } = this.previewed(subject);
+    const texts = selectMessages(rule, viewsOf(messages)).flatMap(({ role, parts }) =>
+      parts.filter((part) => part?.type === "text").map((part) => ({ role, text: textOf([part]) })),
     );
     return tryRule(rule, texts).filter((result) => result.matchCount);
   }
@@ -178,8 +207,7 @@ export class Jobs {
   private async render(
     stack: Stack,
     { projectCode, pi }: Audience,
-    facts: Facts,
-    conversation: HistoryMessage[],
+    { facts, conversation, place }: Pick<RequestInput, "facts" | "conversation" | "place">,
     sessionVariables: Variables,
   ): ReturnType<typeof renderTurn> {
     await this.modules.load(projectCode);
@@ -188,7 +216,14 @@ export class Jobs {
       macros: pi?.packages.macros.map((info) => packageMacro(info, renderInPi)) ?? [],
       slots: pi?.packages.slots.map((info) => packageSlot(info, renderInPi)) ?? [],
     });
-    return renderTurn({ stack, facts, registry, conversation, sessionVariables, now: Date.now(), random: Math.random });
+    return renderTurn(
+      { stack, facts, registry, conversation, sessionVariables, now: Date.now(), random: Math.random },
+      place,
+    );
+  }
+
+  private previewed({ clientId, sync }: PiSnapshot): ReturnType<Conversation["update"]> {
+    return this.conversation(`${clientId} preview`).update(sync);
   }
 
   private intern({ revision, stack }: Versioned): Stack {

@@ -1,4 +1,25 @@
-import type { Session } from "../session.ts";
+import type { Trust } from "../../shared/pi-protocol.ts";
+import type { DaemonLink } from "../daemon-link.ts";
+import type { Host } from "../host.ts";
+import type { Output } from "../output.ts";
+import type { PayloadCapture } from "../request/capture.ts";
+import type { Report } from "../request/report.ts";
+import type { Snapshots } from "../request/snapshots.ts";
+import type { Turns } from "../request/turns.ts";
+import type { Selection } from "../state/selection.ts";
+
+/** What commands work with. */
+export interface CommandParts {
+  host: Host;
+  trust: Trust;
+  link: DaemonLink;
+  output: Output;
+  report: Report;
+  selection: Selection;
+  turns: Pick<Turns, "isRunning">;
+  capture: PayloadCapture;
+  snapshots: Snapshots;
+}
 
 export interface Subcommand {
   /** Its arguments, as the help shows them. */
@@ -8,7 +29,7 @@ export interface Subcommand {
   completions?: string[];
   takesStack?: boolean;
   /** Returns what to show. */
-  run(session: Session, words: string[]): Promise<string> | string;
+  run(parts: CommandParts, words: string[]): Promise<string> | string;
 }
 
 export type Subcommands = Record<string, Subcommand>;

@@ -4,9 +4,8 @@ import { errorText } from "../../shared/errors.ts";
 import { ownValue } from "../../shared/json.ts";
 import { didYouMean } from "../../shared/suggest.ts";
 import { printable, quote, table } from "../../shared/text.ts";
-import { COMMAND_DESCRIPTION, LEND_CONTEXT } from "../daemon-calls.ts";
-import type { Session } from "../session.ts";
-import type { Subcommand, Subcommands } from "./command.ts";
+import { COMMAND_DESCRIPTION, LEND_CONTEXT } from "../request/snapshots.ts";
+import type { CommandParts, Subcommand, Subcommands } from "./command.ts";
 import { INSPECT_COMMANDS } from "./inspect.ts";
 import { MANAGE_COMMANDS, pick } from "./manage.ts";
 import { PAYLOAD_COMMANDS } from "./payload.ts";
@@ -24,30 +23,34 @@ function help(command: string, subcommands: Subcommands): string {
 }
 
 function dispatcher(command: string, subcommands: Subcommands, bare: Subcommand["run"]): Subcommand["run"] {
-  return (session, [name, ...words]) => {
-    if (name === undefined) return bare(session, words);
+  return (parts, [name, ...words]) => {
+    if (name === undefined) return bare(parts, words);
     if (name === "help") return help(command, subcommands);
     const subcommand = ownValue(subcommands, name) as Subcommand | undefined;
-    if (subcommand) return subcommand.run(session, words);
+    if (subcommand) return subcommand.run(parts, words);
     const hint = didYouMean(name, Object.keys(subcommands));
     throw new Error(`${quote(name)} is not a command.${hint}\n${help(command, subcommands)}`);
   };
 }
 
-async function stackIds(session: Session | undefined): Promise<string[]> {
-  if (!session?.link.isAttached) return [];
-  const listing = session.link.call((api) => api.stacks.list.query(), { signal: AbortSignal.timeout(COMPLETION_MS) });
+async function stackIds(parts: CommandParts | undefined): Promise<string[]> {
+  if (!parts?.link.isAttached) return [];
+  const listing = parts.link.call((api) => api.stacks.list.query(), { signal: AbortSignal.timeout(COMPLETION_MS) });
   const stacks = await listing.catch(() => []);
   // A bare id means the first stack that has it.
   return stacks.map(({ id, selector }, index) => (stacks.findIndex((s) => s.id === id) === index ? id : selector));
 }
 
 /** Pi replaces the whole argument text with the value that is chosen. */
-async function complete(subcommands: Subcommands, text: string, session?: Session): Promise<AutocompleteItem[] | null> {
+async function complete(
+  subcommands: Subcommands,
+  text: string,
+  parts?: CommandParts,
+): Promise<AutocompleteItem[] | null> {
   const start = text.lastIndexOf(" ") + 1;
   const subcommand = ownValue(subcommands, text.split(" ")[0] ?? "") as Subcommand | undefined;
   const labels = start
-    ? [...(subcommand?.takesStack ? await stackIds(session) : []), ...(subcommand?.completions ?? [])]
+    ? [...(subcommand?.takesStack ? await stackIds(parts) : []), ...(subcommand?.completions ?? [])]
     : Object.keys(subcommands);
   const items = labels
     .map(printable)
@@ -62,22 +65,22 @@ async function complete(subcommands: Subcommands, text: string, session?: Sessio
 
 export function registerCommands(
   pi: ExtensionAPI,
-  sessionOf: (ctx: ExtensionContext) => Session,
-  currentSession: () => Session | undefined,
+  sessionOf: (ctx: ExtensionContext) => CommandParts,
+  currentSession: () => CommandParts | undefined,
 ): void {
   const register = (name: string, description: string, run: Subcommand["run"], subcommands: Subcommands): void =>
     pi.registerCommand(name, {
       description,
       getArgumentCompletions: (text) => complete(subcommands, text, currentSession()),
       async handler(text: string, ctx: ExtensionCommandContext) {
-        const session = sessionOf(ctx);
-        session.calls.lend(ctx);
+        const parts = sessionOf(ctx);
+        parts.snapshots.lend(ctx);
         if (text === LEND_CONTEXT) return;
         try {
-          const answer = await run(session, splitWords(text));
-          if (answer) await session.output.show(answer);
+          const answer = await run(parts, splitWords(text));
+          if (answer) await parts.output.show(answer);
         } catch (error) {
-          session.output.fail(errorText(error));
+          parts.output.fail(errorText(error));
         }
       },
     });
@@ -85,7 +88,7 @@ export function registerCommands(
   for (const name of ["preset", "forge"]) {
     register(name, COMMAND_DESCRIPTION, dispatcher(name, PRESET_COMMANDS, pick), PRESET_COMMANDS);
   }
-  const arm: Subcommand["run"] = (session, words) => PAYLOAD_COMMANDS.next.run(session, words);
+  const arm: Subcommand["run"] = (parts, words) => PAYLOAD_COMMANDS.next.run(parts, words);
   register("payload", "Capture a provider payload", dispatcher("payload", PAYLOAD_COMMANDS, arm), PAYLOAD_COMMANDS);
   register("intercept", "Show the next provider payload", arm, {});
 }

@@ -5,12 +5,11 @@ import { previewText } from "../../shared/preview-text.ts";
 import { requestsText } from "../../shared/requests.ts";
 import { stacksText, validationText } from "../../shared/stack-text.ts";
 import { countOf } from "../../shared/text.ts";
-import type { Session } from "../session.ts";
-import type { Subcommands } from "./command.ts";
+import type { CommandParts, Subcommands } from "./command.ts";
 
 const SHOWN_REQUESTS = 10;
 
-export function noStacks({ trust }: Session): string {
+export function noStacks({ trust }: CommandParts): string {
   return trust === "none"
     ? "There are no global stacks, and the project's are hidden because it is not trusted."
     : "There are no stacks yet. /preset init writes one, and /preset ui opens the editor.";
@@ -28,9 +27,9 @@ function countText({ ruleId, matches, changed }: RuleCount): string {
 export const INSPECT_COMMANDS: Subcommands = {
   list: {
     description: "Show all stacks",
-    async run(session) {
-      const stacks = await session.link.call((api) => api.stacks.list.query());
-      return stacksText(stacks, session.selection.stack?.selector) || noStacks(session);
+    async run(parts) {
+      const stacks = await parts.link.call((api) => api.stacks.list.query());
+      return stacksText(stacks, parts.selection.stack?.selector) || noStacks(parts);
     },
   },
   status: {
@@ -42,7 +41,7 @@ export const INSPECT_COMMANDS: Subcommands = {
         ? { diagnostics: [] }
         : await link.call((api) => api.stacks.validate.query({ id: stack.selector }));
       return [
-        `Active stack: ${stack.id} (${stack.selector}, ${selection.choice ? "chosen" : "auto-activated"})`,
+        `Active stack: ${stack.id} (${stack.selector}, ${selection.isAutomatic ? "auto-activated" : "chosen"})`,
         stack.stale
           ? `Its last good version is in force: ${stack.stale}`
           : `Check: ${summarizeDiagnostics(diagnostics)}`,
@@ -69,8 +68,8 @@ export const INSPECT_COMMANDS: Subcommands = {
     usage: "[ID]",
     description: "Check a stack: the active one, else all",
     takesStack: true,
-    async run(session, words) {
-      const { link, selection, host } = session;
+    async run(parts, words) {
+      const { link, selection, output } = parts;
       const active = words.length ? undefined : selection.stack;
       if (active?.stale && !(await link.call((api) => api.stacks.list.query())).some(({ id }) => id === active.id)) {
         throw new ForgeError(
@@ -83,28 +82,26 @@ export const INSPECT_COMMANDS: Subcommands = {
         const ids = named ? [named] : (await api.stacks.list.query()).map(({ selector }) => selector);
         return Promise.all(ids.map(async (id) => ({ id, ...(await api.stacks.validate.query({ id })) })));
       });
-      if (!host.ctx.hasUI && checks.some(({ diagnostics }) => countLevel(diagnostics, "error"))) process.exitCode = 1;
-      return checks.map(({ id, diagnostics }) => validationText(id, diagnostics)).join("\n") || noStacks(session);
+      if (checks.some(({ diagnostics }) => countLevel(diagnostics, "error"))) output.failProcess();
+      return checks.map(({ id, diagnostics }) => validationText(id, diagnostics)).join("\n") || noStacks(parts);
     },
   },
   diagnostics: {
     description: "Show the last request's problems and rule matches, and the modules",
-    async run({ link, selection, turns: { lastReport, finalizeCounts } }) {
+    async run({ link, selection, report }) {
       const modules = await link.call((api) => api.catalog.query());
       const { stack } = selection;
       const { diagnostics } =
         stack && !stack.stale
           ? await link.call((api) => api.stacks.validate.query({ id: stack.selector }))
           : { diagnostics: [] };
-      const problems = [...diagnostics, ...(lastReport?.diagnostics ?? []), ...modules.diagnostics].map(
-        formatDiagnostic,
-      );
+      const problems = [...report.problems, ...[...diagnostics, ...modules.diagnostics].map(formatDiagnostic)];
       if (stack?.stale) problems.unshift(stack.stale);
       return [
         stack ? `Active stack: ${stack.id}` : "No stack is active.",
         ...(problems.length ? titled("Problems", [...new Set(problems)]) : ["No problems."]),
-        ...titled("Regex rules in the last request", lastReport?.ruleCounts.map(countText) ?? []),
-        ...titled("Finalize rules in the last run", [...finalizeCounts.values()].map(countText)),
+        ...titled("Regex rules in the last request", report.ruleCounts.map(countText)),
+        ...titled("Finalize rules in the last run", [...report.finalizeCounts.values()].map(countText)),
         ...titled(
           "Modules",
           modules.files.map(({ file, loaded }) => `${file} (${loaded ? "loaded" : "failed"})`),

@@ -6,9 +6,7 @@ import { ForgeError } from "../../shared/errors.ts";
 import { NO_STACK } from "../../shared/selector.ts";
 import { stacksText } from "../../shared/stack-text.ts";
 import { countOf, printable, table } from "../../shared/text.ts";
-import { askConsent } from "../consent.ts";
-import type { Session } from "../session.ts";
-import type { Subcommands } from "./command.ts";
+import type { CommandParts, Subcommands } from "./command.ts";
 import { noStacks } from "./inspect.ts";
 
 const FLAG = { type: "boolean" } as const;
@@ -23,7 +21,7 @@ const IMPORT_OPTIONS = {
   overwrite: FLAG,
 } as const;
 
-async function use({ selection, turns, link }: Session, selector: string): Promise<string> {
+async function use({ selection, turns, link }: CommandParts, selector: string): Promise<string> {
   const stack = await selection.use(selector);
   const when = turns.isRunning ? " from the next turn on" : "";
   if (!stack) return `No stack is active${when}.`;
@@ -34,14 +32,14 @@ async function use({ selection, turns, link }: Session, selector: string): Promi
 }
 
 /** Lets the user choose from a list, where there is a user interface. */
-export async function pick(session: Session): Promise<string> {
-  const { link, selection, host } = session;
+export async function pick(parts: CommandParts): Promise<string> {
+  const { link, selection, host } = parts;
   const stacks = await link.call((api) => api.stacks.list.query());
   const list = stacksText(stacks, selection.stack?.selector);
-  if (!list || !host.ctx.hasUI) return list || noStacks(session);
+  if (!list || !host.ctx.hasUI) return list || noStacks(parts);
   const rows = [...printable(list).split("\n"), `${selection.stack ? " " : "*"} ${NO_STACK}`];
   const picked = await host.ctx.ui.select("Use which prompt stack?", rows);
-  return picked === undefined ? "" : use(session, stacks[rows.indexOf(picked)]?.selector ?? NO_STACK);
+  return picked === undefined ? "" : use(parts, stacks[rows.indexOf(picked)]?.selector ?? NO_STACK);
 }
 
 /** The commands that change something. */
@@ -51,9 +49,9 @@ export const MANAGE_COMMANDS: Subcommands = {
     description: "Activate a stack for this branch, or none",
     takesStack: true,
     completions: [NO_STACK],
-    run: (session, words) => (words.length ? use(session, words.join(" ")) : pick(session)),
+    run: (parts, words) => (words.length ? use(parts, words.join(" ")) : pick(parts)),
   },
-  off: { description: "The same as use none", run: (session) => use(session, NO_STACK) },
+  off: { description: "The same as use none", run: (parts) => use(parts, NO_STACK) },
   init: {
     usage: "[EXAMPLE [ID]]",
     description: "Write the mirror of Pi's prompt as default.json, or another example",
@@ -88,9 +86,9 @@ export const MANAGE_COMMANDS: Subcommands = {
   },
   reload: {
     description: "Load the modules again, and read every stack afresh",
-    async run(session) {
-      const { link, selection } = session;
-      if ((await link.call((api) => api.catalog.query())).awaitingConsent.length) await askConsent(session);
+    async run(parts) {
+      const { link, selection } = parts;
+      if ((await link.call((api) => api.catalog.query())).awaitingConsent.length) await selection.askConsent();
       const { files, diagnostics } = await link.call((api) => api.modules.reload.mutate());
       await link.call((api) => selection.refresh(api));
       const stacks = await link.call((api) => api.stacks.list.query());

@@ -2,8 +2,8 @@ import { expect, test } from "vitest";
 import { Jobs } from "../../daemon/worker/jobs.ts";
 import { createRegistry } from "../../daemon/compiler/registry.ts";
 import { sampleFacts } from "../../daemon/compiler/samples.ts";
-import { applyEntries } from "../../pi-client/apply-plan.ts";
-import { nextRequest, Planner } from "../../pi-client/planner.ts";
+import { applyPlan } from "../../pi-client/request/apply-plan.ts";
+import { Planner } from "../../pi-client/request/planner.ts";
 import { history, load, rule } from "../support/stacks.ts";
 
 /** A Pi's planner wired straight to the worker's jobs, with the answers as they would cross the wire. */
@@ -15,28 +15,33 @@ function wire() {
   const audience = { projectCode: false, pi: { clientId: "pi", sessionId: "s", packages: { macros: [], slots: [] } } };
   const answers: string[] = [];
   const mutate = async (request: any) => {
-    answers.push(JSON.stringify(await jobs.plan(request, source, audience)));
+    answers.push(JSON.stringify((await jobs.plan(request, source, audience)).answer));
     return JSON.parse(answers.at(-1)!);
   };
-  const planner = new Planner();
+  const planner = new Planner({} as any);
   const stack: any = { ...source, needsText: true };
 
-  async function send(texts: string[], turn = {}, deliver = mutate): Promise<string[]> {
+  async function send(texts: string[], end = texts.length, deliver = mutate): Promise<string[]> {
     const messages: any[] = texts.map((content, timestamp) => ({ role: "user", content, timestamp }));
     const api: any = { pi: { plan: { mutate: deliver } } };
     const facts = sampleFacts({}, "/project");
-    const { plan } = await planner.plan(api, nextRequest(turn, messages), turn, { facts, stack });
-    return applyEntries(messages, plan, stack).map(({ content }: any) => content[0].text ?? content);
+    const place = { opening: end - 1, lastUser: end - 1, end };
+    const kind = end < texts.length ? "follow-up" : "first";
+    const { plan } = await planner.plan(
+      api,
+      { messages, facts, withText: true },
+      { requestId: "r", kind, stack, place },
+    );
+    return applyPlan(plan, messages, stack).map(({ content }: any) => content[0].text ?? content);
   }
   return { send, mutate, answers };
 }
 
 test("a rewritten message crosses the wire once, though a follow-up went without it", async () => {
   const { send, answers } = wire();
-  const turn = {};
 
-  expect(await send(["red fox"], turn)).toEqual(["blue fox"]);
-  expect(await send(["red fox", "red result"], turn)).toEqual(["red fox", "red result"]);
+  expect(await send(["red fox"])).toEqual(["blue fox"]);
+  expect(await send(["red fox", "red result"], 1)).toEqual(["red fox", "red result"]);
   expect(await send(["red fox", "red result", "red hen"])).toEqual(["blue fox", "blue result", "blue hen"]);
   expect(answers.filter((answer) => answer.includes("blue fox"))).toHaveLength(1);
 });
@@ -53,7 +58,7 @@ test("an answer that overtakes the one it builds on is refused, and the next try
   const { send, mutate } = wire();
   await send(["red fox"]);
   const planned = Promise.withResolvers();
-  void send(["red hen"], {}, (request) => new Promise(() => planned.resolve(mutate(request))));
+  void send(["red hen"], 1, (request) => new Promise(() => planned.resolve(mutate(request))));
   await planned.promise;
 
   await expect(send(["red hen"])).rejects.toMatchObject({ code: "PRECONDITION_FAILED" });

@@ -1,6 +1,11 @@
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { joinSections, splitForced, splitRendered } from "../../pi-client/sections.ts";
+import type { Section } from "../../shared/facts.ts";
+import { splitForced, splitRendered } from "../../pi-client/request/sections.ts";
+import { SEEDED } from "../support/properties.ts";
 
+const joinSections = (sections: Section[]) =>
+  sections.map(({ text, gap = "\n\n" }, at) => (at ? gap : "") + text).join("");
 const tagged = (name: string, body: string) => ({ name, text: `<${name}>\n${body}\n</${name}>` });
 const PREAMBLE = { name: "preamble", text: "You help." };
 
@@ -25,5 +30,31 @@ test("a forced prompt keeps the sections that it took from Pi, with its own text
     { name: "preamble", text: "Be a pirate." },
     cwd,
     { name: "forced-3", text: "Arr." },
+  ]);
+});
+
+test("the parts of a forced prompt add up to it, whatever white space it has", () => {
+  const sections = [PREAMBLE, tagged("tools", "- read"), tagged("cwd", "/app")];
+  const unit = fc.constantFrom(
+    ...sections.map(({ text }) => text),
+    "\n",
+    " ",
+    "\n\n",
+    "Arr.",
+    tagged("tools", "- oar").text,
+  );
+  const prompts = fc.string({ unit }).filter((prompt) => prompt.trim() !== "");
+  fc.assert(
+    fc.property(prompts, (prompt) => joinSections(splitForced(prompt, sections)) === prompt),
+    SEEDED,
+  );
+});
+
+test("a section that was copied before the policy applied loses the denied lines, and keeps its author's", () => {
+  const [before, now] = [tagged("tools", "- read\n- write"), tagged("tools", "- read")];
+  const forced = `${PREAMBLE.text}\n\n${tagged("tools", "- read\n- write\n- a parrot").text}`;
+  expect(splitForced(forced, [PREAMBLE, now], [PREAMBLE, before])).toEqual([
+    PREAMBLE,
+    tagged("tools", "- read\n- a parrot"),
   ]);
 });

@@ -1,10 +1,10 @@
 import { layOut } from "../../daemon/compiler/layout.ts";
-import { viewPlan } from "../../daemon/compiler/preview.ts";
+import { describe, requestView } from "../../daemon/compiler/describe.ts";
 import { createRegistry } from "../../daemon/compiler/registry.ts";
 import type { Registry } from "../../daemon/compiler/turn-state.ts";
 import { renderTurn } from "../../daemon/compiler/render.ts";
 import { sampleFacts } from "../../daemon/compiler/samples.ts";
-import type { HistoryMessage } from "../../shared/conversation.ts";
+import { type HistoryMessage, placeOfNewTurn, type TurnPlace } from "../../shared/conversation.ts";
 import type { Facts } from "../../shared/facts.ts";
 import type { PreviewMessage } from "../../shared/preview.ts";
 import { user } from "./conversation.ts";
@@ -14,6 +14,7 @@ export interface Situation {
   conversation?: HistoryMessage[];
   /** Tool traffic since the turn's first request. */
   followUp?: HistoryMessage[];
+  place?: Partial<TurnPlace>;
   facts?: Partial<Facts>;
   variables?: Record<string, unknown>;
   registry?: Registry;
@@ -38,18 +39,22 @@ export async function compile(source: string | object, situation: Situation = {}
     sections: [{ name: "preamble", text: "BASE" }],
     ...situation.facts,
   };
-  const { turn, variables } = await renderTurn({
-    stack,
-    facts,
-    registry,
-    conversation,
-    sessionVariables: situation.variables ?? {},
-    now: NOW,
-    random: situation.random ?? (() => 0),
-  });
+  const place = { ...placeOfNewTurn(conversation), ...situation.place };
+  const { turn, variables } = await renderTurn(
+    {
+      stack,
+      facts,
+      registry,
+      conversation,
+      sessionVariables: situation.variables ?? {},
+      now: NOW,
+      random: situation.random ?? (() => 0),
+    },
+    place,
+  );
   const whole = [...conversation, ...followUp];
-  const { plan, findings } = layOut({ stack, facts, turn, conversation: whole, turnEnd: conversation.length });
-  const view = viewPlan(plan, whole, facts);
+  const { plan, findings } = layOut({ stack, facts, turn, conversation: whole, place });
+  const view = requestView(describe(plan));
   return { ...view, messages: view.messages.map(line), plan, variables, diagnostics: version.locate(findings) };
 }
 

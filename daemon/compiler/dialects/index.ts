@@ -19,7 +19,7 @@ export function dialectOf(stack: Stack): Dialect {
 }
 
 export function blockFailure({ code, message, span }: TemplateError): Problem {
-  return { level: "error", code, message: `${message} The block is left out.`, span };
+  return { level: "error", code, message, span };
 }
 
 export function parseTemplate(dialect: Dialect, source: string): Template {

@@ -41,7 +41,7 @@ export const schema1: Dialect = {
 
   fallBack({ name, raw, span }, state, failure) {
     const level = unresolvedLevel(state.stack);
-    if (failure) state.report("error", "macro-failed", `${failure} It is sent as written.`, span);
+    if (failure) state.report("error", "macro-failed", failure, span);
     else if (level) state.report(level, "unknown-macro", unresolved(name), span);
     return raw;
   },

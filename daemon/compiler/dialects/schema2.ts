@@ -20,7 +20,7 @@ function remedyFor(name: string): string {
   return " Add it to parameters, or keep it as text between {% raw %} and {% endraw %}.";
 }
 
-/** Strict templates: an expression without a value is an error that costs its block. */
+/** Strict templates: an expression without a value is an error of its block. */
 export const schema2: Dialect = {
   ...NATIVE_HABITS,
   parse: parseStrict,
@@ -60,7 +60,7 @@ export const schema2: Dialect = {
       return {
         level: "error",
         code: "unknown-path",
-        message: `${quote(name)} has no value, so the block is left out.${hint || remedyFor(name)}`,
+        message: `${quote(name)} has no value.${hint || remedyFor(name)}`,
         span,
       };
     };

@@ -1,3 +1,4 @@
+import { readText } from "../../../shared/conversation.ts";
 import { smallestChange } from "../../../shared/smallest-change.ts";
 
 /**
@@ -9,7 +10,7 @@ export class RewrittenText {
   private static readonly text: PropertyDescriptor = {
     enumerable: true,
     get(this: RewrittenText): string {
-      const original = this.#original.text ?? "";
+      const original = readText(this.#original);
       const tail = this.chars - this.#head - this.#middle.length;
       return original.slice(0, this.#head) + this.#middle + original.slice(original.length - tail);
     },
@@ -23,7 +24,7 @@ export class RewrittenText {
   readonly #middle: string;
 
   constructor(original: { text?: string }, after: string) {
-    const { from, insert } = smallestChange(original.text ?? "", after);
+    const { from, insert } = smallestChange(readText(original), after);
     this.chars = after.length;
     this.#original = original;
     this.#head = from;

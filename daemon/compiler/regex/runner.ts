@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Part } from "../../../shared/conversation.ts";
+import { type Part, readText, type TextPart } from "../../../shared/conversation.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { addCounts, joinPieces, type Piece, type RuleCount } from "../../../shared/plan.ts";
 import type { Rule } from "../../../shared/stack-schema.ts";
@@ -7,8 +7,6 @@ import { editPieces, Replacer, tooMuchText } from "./replacer.ts";
 import { RewrittenText } from "./rewritten-text.ts";
 import { reachOf, targets } from "./selection.ts";
 import { runWithinLimit } from "./time-limit.ts";
-
-type TextPart = Extract<Part, { type: "text" }>;
 
 interface Authored {
   pieces: Piece[];
@@ -138,7 +136,7 @@ export class RuleRunner {
   }
 
   private partJob(reach: Rule[], part: TextPart, results: Results, message: Stored, index: number): Job {
-    return newJob(reach, [{ text: part.text ?? "" }], (outcome) => {
+    return newJob(reach, [{ text: readText(part) }], (outcome) => {
       const result = resultOf(part, outcome);
       results.set(part, result);
       this.apply(result, message, index);

@@ -48,7 +48,7 @@ export function canReach({ effect, frequency }: Rule, role: string): boolean {
   return frequency === "request" || !(isSummary({ role }) || role === "bashExecution");
 }
 
-function takesRole(rule: Rule, role: string): boolean {
+export function takesRole(rule: Rule, role: string): boolean {
   return canReach(rule, role) && (rule.roles?.includes(role) ?? true);
 }
 

@@ -37,7 +37,7 @@ export interface Problem {
   span: Span;
 }
 
-/** Ends the parsing or rendering of one block, which is then left out. */
+/** Ends the parsing or rendering of one block. */
 export class TemplateError extends Error {
   constructor(
     readonly code: string,

@@ -119,7 +119,7 @@ export class Modules {
       try {
         if (this.barred.has(file)) throw new Error(this.barred.get(file));
         const registering = this.owner.run(module.number, () => this.register(module));
-        module.cleanUp = await withDeadline(registering, LIMITS.moduleRegisterMs, "it took too long to register");
+        module.cleanUp = await withDeadline(() => registering, LIMITS.moduleRegisterMs, "it took too long to register");
         module.state = "loaded";
       } catch (error) {
         module.state = "failed";
@@ -176,7 +176,7 @@ export class Modules {
       const value = this.owner.run(module.number, () => definition.render(context));
       const isAsync = typeof (value as PromiseLike<unknown> | undefined)?.then === "function";
       return isAsync
-        ? withDeadline(Promise.resolve(value), LIMITS.moduleRenderMs, `${module.file} took too long to render`)
+        ? withDeadline(() => Promise.resolve(value), LIMITS.moduleRenderMs, `${module.file} took too long to render`)
         : value;
     };
     return { ...describe(definition), source: module.file, render } as Definition;

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { sentMessages } from "../../../daemon/compiler/read-plan.ts";
+import { callsIn, describe } from "../../../daemon/compiler/describe.ts";
 import { type HistoryMessage, MESSAGE_ROLES } from "../../../shared/conversation.ts";
 import { compile } from "../../support/compile.ts";
 import { assistant, call, message, result, THINKING, user } from "../../support/conversation.ts";
@@ -93,10 +93,9 @@ test("no mix of options and depth parts a tool call from its result, or loses th
     const items = [history(options), { ...block("note", "note", "user"), depth }];
     const { plan, messages } = await compile({ items }, { conversation });
     const open: string[] = [];
-    for (const entry of sentMessages(plan, conversation)) {
-      const answers = entry.kind === "history" ? entry.message.toolCallId : undefined;
-      expect(answers).toBe(open.shift());
-      if (entry.kind === "history") open.push(...entry.parts.flatMap((part) => (part && "id" in part ? part.id : [])));
+    for (const unit of describe(plan).units) {
+      expect(unit.history?.message.toolCallId).toBe(open.shift());
+      open.push(...callsIn(unit).map(({ id }) => id));
     }
     expect(open).toEqual([]);
     expect(messages.filter((line) => line === "user: last")).toHaveLength(1);

@@ -1,4 +1,4 @@
-import { isSpoken } from "../../../../shared/conversation.ts";
+import { isDialogue } from "../../../../shared/conversation.ts";
 import type { TurnState } from "../../turn-state.ts";
 import { takes, type TavernMacro } from "./macro.ts";
 
@@ -7,7 +7,7 @@ function greetingCount({ stack }: TurnState): number {
 }
 
 function lastMessageId(state: TurnState): number {
-  return greetingCount(state) + state.input.conversation.filter(isSpoken).length - 1;
+  return greetingCount(state) + state.input.conversation.filter(isDialogue).length - 1;
 }
 
 function lastUserMessage(_args: string[], state: TurnState): string {
@@ -32,7 +32,7 @@ export const CHAT_MACROS: TavernMacro[] = [
     description: "The model's latest reply, or the greeting before its first.",
     volatile: true,
     field: "charFirstMessage",
-    expand: ([greeting = ""], state) => state.input.lastReply || (greetingCount(state) ? greeting : ""),
+    expand: ([greeting = ""], state) => state.input.lastReply() || (greetingCount(state) ? greeting : ""),
   },
   changing("lastMessageId", "The latest message's number, from 0.", (_args, state) => String(lastMessageId(state))),
   changing("allChatRange", "The numbers of all messages, such as 0-4.", (_args, state) => `0-${lastMessageId(state)}`),

@@ -118,7 +118,7 @@ export const sillyTavern: Dialect = {
   },
 
   fallBack({ raw, span }, state, failure) {
-    if (failure) state.report("error", "macro-failed", `${failure} It is sent as written.`, span);
+    if (failure) state.report("error", "macro-failed", failure, span);
     else state.report("warning", "malformed-macro", `${quote(raw)} has no value, so it is sent as written.`, span);
     return raw;
   },

@@ -65,7 +65,9 @@ function withoutEmptied(messages: PlacedMessage[]): PlacedMessage[] {
   const saysNothing = (part: Part | null): boolean =>
     !part || part.type === "thinking" || (part.type === "text" && part.chars === 0);
   return messages.filter((message) =>
-    "pieces" in message ? !isBlank(message.pieces) : !(message.rules.length && message.parts.every(saysNothing)),
+    "pieces" in message
+      ? !isBlank(message.pieces)
+      : message.role === "toolResult" || !(message.rules.length && message.parts.every(saysNothing)),
   );
 }
 

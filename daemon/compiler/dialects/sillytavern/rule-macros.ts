@@ -59,7 +59,7 @@ export function* expandRules(turn: TurnState): Work<Expansions> {
       expansions.push(yield* expandRule(rule, state));
     } catch (error) {
       if (!(error instanceof TemplateError)) throw error;
-      turn.report("error", error.code, `${error.message} The rule is skipped.`);
+      turn.report("error", error.code, error.message);
       expansions.push({ id: rule.id, enabled: false });
     }
   }

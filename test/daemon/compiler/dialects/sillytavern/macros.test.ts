@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { readsReplies } from "../../../../../daemon/compiler/requirements.ts";
+import { requirementsOf } from "../../../../../daemon/compiler/requirements.ts";
 import { assistant, call, result, user } from "../../../../support/conversation.ts";
 import { block, brief, history, load, validate } from "../../../../support/stacks.ts";
 import { expand } from "../../../../support/tavern.ts";
@@ -162,7 +162,7 @@ describe("checks", () => {
   });
 
   test("replies leave Pi only for a stack that prints them", () => {
-    const reads = (content: string) => readsReplies(load(stack(block("a", content))).require());
+    const reads = (content: string) => requirementsOf(load(stack(block("a", content))).require()).needsText;
     expect([reads("{{if LastCharMessage}}x{{/if}}"), reads("{{lastUserMessage}}")]).toEqual([true, false]);
   });
 });

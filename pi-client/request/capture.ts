@@ -1,6 +1,8 @@
-import { errorText } from "../shared/errors.ts";
-import { countOf } from "../shared/text.ts";
-import type { Session } from "./session.ts";
+import { errorText } from "../../shared/errors.ts";
+import { countOf } from "../../shared/text.ts";
+import type { DaemonLink } from "../daemon-link.ts";
+import type { Output } from "../output.ts";
+import type { Selection } from "../state/selection.ts";
 
 const DATA_URL = /^data:[\w.+/-]+;base64,[\w+/=-]*$/;
 
@@ -23,25 +25,22 @@ export interface Arming {
 /** Captures the provider's real payload of the next request. Nothing is serialised until it is armed. */
 export class PayloadCapture {
   arming?: Arming;
+  private lastSeen?: string;
 
-  constructor(private readonly session: Session) {}
-
-  get isArmed(): boolean {
-    return this.arming !== undefined;
-  }
+  constructor(private readonly parts: { link: DaemonLink; output: Output; selection: Selection }) {}
 
   async arm(arming: Arming | undefined): Promise<void> {
-    const { link, selection } = this.session;
+    const { link, selection } = this.parts;
     this.arming = arming;
     if (arming ?? link.isAttached) await link.call((api) => selection.refresh(api));
   }
 
-  async capture(original: unknown): Promise<void> {
-    const { link, output, turns } = this.session;
-    const { arming } = this;
-    const { requestId } = turns;
-    // Pi's cache warming passes this hook too, between runs.
-    if (!arming || !requestId || !turns.isRunning) return;
+  async capture(original: unknown, requestId: string | undefined): Promise<void> {
+    const { link, output } = this.parts;
+    const { arming, lastSeen } = this;
+    this.lastSeen = requestId;
+    // Pi's cache warming passes this hook too, with a request that has been here before.
+    if (!arming || !requestId || requestId === lastSeen) return;
     this.arming = undefined;
     try {
       const payload: unknown = JSON.parse(JSON.stringify(original, withoutBinary));

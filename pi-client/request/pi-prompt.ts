@@ -1,11 +1,11 @@
-import type { Tool } from "@earendil-works/pi-ai";
+import type { SystemMessage, Tool } from "@earendil-works/pi-ai";
 import type { BeforeAgentStartEvent, ExtensionCommandContext, Skill } from "@earendil-works/pi-coding-agent";
-import type { Facts, Section } from "../shared/facts.ts";
-import type { ActiveStack } from "../shared/pi-protocol.ts";
-import { permits, type Policy } from "../shared/policy.ts";
-import type { Host, Message } from "./host.ts";
+import type { Facts, Section } from "../../shared/facts.ts";
+import type { ActiveStack } from "../../shared/pi-protocol.ts";
+import { permits, type Policy, restricts } from "../../shared/policy.ts";
+import type { Host, Message } from "../host.ts";
 import { splitForced, splitRendered } from "./sections.ts";
-import type { ToolPolicy } from "./tool-policy.ts";
+import type { ToolPolicy } from "../state/tools.ts";
 
 type Options = BeforeAgentStartEvent["systemPromptOptions"];
 type Policies = Pick<ActiveStack, "tools" | "skills">;
@@ -13,8 +13,11 @@ type Policies = Pick<ActiveStack, "tools" | "skills">;
 /** Pi's prompt options, and its builder. Pi exports no builder, so the options are edited, rendered and put back. */
 export class PiPrompt {
   /** The prompt that another extension forced, once it has been taken over. */
-  forced?: string;
-  private readonly allSkills: Skill[];
+  private forced?: string;
+  /** Pi has made a request, and goes on with a copy of the options that is out of our reach. */
+  private isCopied = false;
+  readonly allSkills: Skill[];
+  private readonly firstTools: string[];
 
   private constructor(
     private readonly host: Host,
@@ -23,6 +26,7 @@ export class PiPrompt {
     private readonly build: () => string,
   ) {
     this.allSkills = options.skills;
+    this.firstTools = options.selectedTools;
   }
 
   static ofRun(host: Host, tools: ToolPolicy, event: BeforeAgentStartEvent): PiPrompt {
@@ -38,33 +42,65 @@ export class PiPrompt {
     this.options.skills = this.skillsUnder(policy);
   }
 
-  /** Pi applies a forced prompt after every hook, where it would replace the stack's. */
-  takeOverForced(): void {
-    this.forced ??= this.options.forceSystemPrompt;
-    this.options.forceSystemPrompt = undefined;
+  /** Pi applies a forced prompt after every hook, where it would replace that of a stack, now or later in the run. */
+  takeOverForced(hasStack: boolean): void {
+    const { forceSystemPrompt } = this.options;
+    if (forceSystemPrompt === undefined) return;
+    if (!this.isCopied) [this.forced, this.options.forceSystemPrompt] = [forceSystemPrompt, undefined];
+    else if (hasStack) throw new Error("Another extension has fixed the prompt for this run. Send your message again.");
   }
 
-  /** The facts of the request that Pi is making. `asPiHasIt` is false if its sections broke the policies. */
-  ofRequest(messages: Message[], policies: Policies): { facts: Facts; asPiHasIt: boolean } {
+  /** With no stack, a forced prompt that was taken over is put back. */
+  asPiWouldSend(messages: Message[]): Message[] | undefined {
+    this.isCopied = true;
+    if (this.forced === undefined) return undefined;
+    const head: SystemMessage = {
+      role: "system",
+      content: this.forced,
+      toolsAdded: this.replay(messages).tools,
+      timestamp: 0,
+    };
+    return [head, ...messages.filter(({ role }) => role !== "system")];
+  }
+
+  /** The facts of the request that Pi is making. */
+  ofRequest(messages: Message[], policies: Policies): Facts {
     const { sections, tools } = this.replay(messages);
     const permitted = tools.filter(({ name }) => permits(policies.tools, name));
     // Tools can be activated after our hook, and a steering message can bring another stack.
     const names = (skills: Skill[]): string => skills.map(({ name }) => name).join();
-    const asPiHasIt =
+    const obeysPolicies =
       permitted.length === tools.length && names(this.skillsUnder(policies.skills)) === names(this.options.skills);
-    return {
-      facts: this.facts(asPiHasIt ? sections : this.render(permitted, policies, sections), permitted),
-      asPiHasIt,
-    };
+    return this.facts(obeysPolicies ? sections : this.render(permitted, policies, sections), permitted, policies);
   }
 
-  /** The facts that the next turn would have under these policies. */
-  foreseen(messages: Message[], policies: Policies): Facts {
-    const { sections, tools: declared } = this.replay(messages);
+  /** The facts that the next turn would have under these policies, and the system message with which Pi would start it. */
+  ofNextTurn(messages: Message[], policies: Policies): { facts: Facts; update: SystemMessage } {
+    const { sections: earlier, tools: declared } = this.replay(messages);
     const names = this.tools.toolsUnder(policies.tools);
-    const registered = this.host.pi.getAllTools().filter(({ name }) => names.includes(name));
-    const tools = registered.map((tool) => declared.find(({ name }) => name === tool.name) ?? tool);
-    return this.facts(this.render(tools, policies, sections), tools);
+    const registered = this.host.pi.getAllTools();
+    const order = new Set([...declared.map(({ name }) => name), ...this.host.pi.getActiveTools(), ...names]);
+    const tools = [...order].flatMap(
+      (name) =>
+        (names.includes(name) &&
+          registered.some((tool) => tool.name === name) &&
+          [...declared, ...registered].find((tool) => tool.name === name)) ||
+        [],
+    );
+    const sections = this.render(tools, policies, earlier);
+    const isIn = (list: Section[], { name, text }: Section, exactly: boolean): boolean =>
+      list.some((other) => other.name === name && (!exactly || other.text === text));
+    const changes = [
+      ...sections.filter((section) => !isIn(earlier, section, true)).map(({ name, text }) => [name, text] as const),
+      ...earlier
+        .filter((section) => section.name !== "content" && !isIn(sections, section, false))
+        .map(({ name }) => [name, null] as const),
+    ];
+    const toolChanges = this.host.lib.getToolStateChanges(declared, tools);
+    return {
+      facts: this.facts(sections, tools, policies),
+      update: { role: "system", content: "", sections: Object.fromEntries(changes), ...toolChanges, timestamp: 0 },
+    };
   }
 
   private skillsUnder(policy: Policy | undefined): Skill[] {
@@ -80,7 +116,7 @@ export class PiPrompt {
     };
   }
 
-  private render(tools: Tool[], policies: Policies, earlier: Section[]): Section[] {
+  private render(tools: { name: string }[], policies: Policies, earlier: Section[]): Section[] {
     const { options } = this;
     const { model } = this.host.ctx;
     const before = { ...options };
@@ -102,19 +138,32 @@ export class PiPrompt {
     }
   }
 
-  private facts(sections: Section[], tools: Tool[]): Facts {
+  private facts(sections: Section[], tools: Tool[], policies: Policies): Facts {
     const { ctx, lib } = this.host;
     const { options, allSkills } = this;
     const forced = this.forced ?? options.forceSystemPrompt;
     const declared = tools.filter(({ name }) => !options.hiddenTools.includes(name));
     const reader = declared.some(({ name }) => name === "read") ? "read" : "bash";
     const model: Facts["model"] = ctx.model;
+    const unfiltered = (): Section[] =>
+      restricts(policies.tools) || restricts(policies.skills)
+        ? this.render(
+            this.firstTools.map((name) => ({ name })),
+            {},
+            [],
+          )
+        : sections;
     return {
       cwd: ctx.cwd,
       sessionId: ctx.sessionManager.getSessionId(),
       utcOffsetMinutes: -new Date().getTimezoneOffset(),
       model: model && { provider: model.provider, id: model.id, api: model.api, contextWindow: model.contextWindow },
-      sections: forced === undefined ? sections : splitForced(forced, sections),
+      traits: ctx.model && {
+        compat: { ...(ctx.model.compat as object | undefined) },
+        thinkingLevel: this.host.pi.getThinkingLevel(),
+        takesImages: ctx.model.input.includes("image"),
+      },
+      sections: forced === undefined ? sections : splitForced(forced, sections, unfiltered()),
       tools: declared.map(({ name, description, parameters }) => ({
         name,
         definition: JSON.stringify({ name, description, parameters }),

@@ -1,0 +1,47 @@
+import type { FileChange } from "../../../shared/pi-protocol.ts";
+import type { Rule, Stack } from "../../../shared/stack-schema.ts";
+import { type Edit, Replacer } from "./replacer.ts";
+import { finalizeRules, outgoingRules, takesRole, targets } from "./selection.ts";
+import { runWithinLimit } from "./time-limit.ts";
+
+/** The rules that can change a file's text on its way to the model: in a tool result, or in the system prompt. */
+export function fileRules(stack: Stack): Rule[] {
+  const outgoing = [...outgoingRules(stack, "history"), ...outgoingRules(stack, "compiled")];
+  const readsResults = (rule: Rule): boolean => targets(rule, "messages") && takesRole(rule, "toolResult");
+  return [
+    ...outgoing.filter((rule) => readsResults(rule) || targets(rule, "system")),
+    ...finalizeRules(stack).filter(readsResults),
+  ].filter(({ replace, macros }) => replace.trim() && !macros);
+}
+
+function occurrences(text: string, part: string): number {
+  return text.split(part).length - 1;
+}
+
+function writesOver(
+  file: string,
+  { start, end, text: marker }: Edit,
+  { oldText = file, newText }: FileChange,
+): boolean {
+  const hidden = file.slice(start, end);
+  if (!marker.trim() || marker.includes(hidden) || !newText.includes(marker)) return false;
+  // Such an edit would fail, and its failure invites the model to write the whole file anew.
+  if (oldText.includes(marker) && !file.includes(oldText)) return true;
+  const change = (part: string): number => occurrences(newText, part) - occurrences(oldText, part);
+  return change(marker) > 0 && change(hidden) < 0;
+}
+
+/** The rule whose replacement these changes would put where the file has the text that it hides. */
+export function markerWrittenBy(
+  stack: Stack,
+  file: string,
+  changes: FileChange[],
+): { ruleId: string; marker: string } | undefined {
+  let found: ReturnType<typeof markerWrittenBy>;
+  runWithinLimit(fileRules(stack), file.length, (rule) => {
+    const edits = new Replacer({ ...rule, maxChars: undefined }).edits(file);
+    const lost = edits.find((edit) => changes.some((change) => writesOver(file, edit, change)));
+    found ??= lost && { ruleId: rule.id, marker: lost.text };
+  });
+  return found;
+}

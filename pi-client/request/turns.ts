@@ -1,0 +1,150 @@
+import { randomUUID } from "node:crypto";
+import type { BeforeAgentStartEvent } from "@earendil-works/pi-coding-agent";
+import { errorCode } from "../../daemon/client/index.ts";
+import type { TurnPlace } from "../../shared/conversation.ts";
+import { unlessAborted, withDeadline } from "../../shared/deadline.ts";
+import type { ActiveStack } from "../../shared/pi-protocol.ts";
+import type { DaemonLink } from "../daemon-link.ts";
+import type { Host, Message } from "../host.ts";
+import type { BranchState } from "../state/branch.ts";
+import type { ProtectionWatch } from "../state/protection.ts";
+import type { Selection } from "../state/selection.ts";
+import type { ToolServers } from "../state/tool-servers.ts";
+import type { ToolPolicy } from "../state/tools.ts";
+import { applyPlan } from "./apply-plan.ts";
+import { isSent } from "./outline.ts";
+import { PiPrompt } from "./pi-prompt.ts";
+import type { Planner, Subject } from "./planner.ts";
+import type { Report } from "./report.ts";
+import { Turn } from "./turn.ts";
+
+/** Escape cannot interrupt the hook that starts a run, so any longer wait is left to the request's hook. */
+const PATIENCE_MS = 1500;
+
+interface Parts {
+  host: Host;
+  link: DaemonLink;
+  branch: BranchState;
+  selection: Selection;
+  tools: ToolPolicy;
+  servers: ToolServers;
+  protection: ProtectionWatch;
+  planner: Planner;
+  report: Report;
+}
+
+/** Takes each request from Pi's hook to the daemon's plan and back. */
+export class Turns {
+  isRunning = false;
+  /** Of the latest run. */
+  prompt?: PiPrompt;
+  /** The request that the daemon last planned, until the run ends. */
+  latest?: { id: string; subject: Subject; place: TurnPlace; turn: Turn };
+  private turn?: Turn;
+
+  constructor(private readonly parts: Parts) {}
+
+  get stack(): ActiveStack | undefined {
+    return this.turn ? this.turn.stack : this.parts.selection.stack;
+  }
+
+  /** The stack of the turn that is under way, or of one that would start now. Never one that is only presumed. */
+  async confirmedStack(signal: AbortSignal): Promise<ActiveStack | undefined> {
+    return this.turn?.hasBegun && !this.turn.isPresumed ? this.stack : this.parts.selection.resolve(signal);
+  }
+
+  /** Applies the policies now, so that Pi builds its own sections for the tools and skills that are left. */
+  async startRun(event: BeforeAgentStartEvent): Promise<void> {
+    const { host, tools, servers, selection, report } = this.parts;
+    const prompt = (this.prompt = PiPrompt.ofRun(host, tools, event));
+    this.isRunning = true;
+    report.startRun();
+    const { resolving } = (this.turn = this.newTurn());
+    try {
+      const stack = await (selection.isKnown ? withDeadline(() => resolving, PATIENCE_MS, "") : resolving);
+      // Ahead of the user's message, so that a fork from that message has it too.
+      selection.remember(stack);
+      await servers.ready(stack?.tools);
+      tools.enforce(stack?.tools);
+      prompt.filterSkills(stack?.skills);
+      if (stack && selection.needsConsent) await selection.askConsent();
+    } catch {
+      // The request's hook waits for the same answer, and stops the request if there is none.
+    }
+  }
+
+  noteMessage(message: Message): void {
+    // A steering or queued message starts a turn of its own.
+    if (message.role === "user" && this.turn?.hasBegun) this.turn = this.newTurn();
+    this.turn?.note(message);
+    if (message.role !== "assistant" || !this.latest) return;
+    const usage = message.usage.totalTokens ? message.usage : undefined;
+    const error = isSent(message) ? undefined : (message.errorMessage ?? message.stopReason);
+    const outcome = { requestId: this.latest.id, usage, error };
+    this.parts.link.tell((api) => api.pi.outcome.mutate(outcome));
+  }
+
+  endRun(): void {
+    const { tools, selection } = this.parts;
+    this.turn = this.latest = undefined;
+    this.isRunning = false;
+    if (selection.isKnown) tools.enforce(selection.stack?.tools);
+  }
+
+  /** The messages to send, or nothing to leave Pi's alone. */
+  async shape(all: Message[], signal?: AbortSignal): Promise<Message[] | undefined> {
+    const { host, link, branch, selection, tools, protection, planner, report } = this.parts;
+    const { prompt } = this;
+    this.latest = undefined;
+    const turn = (this.turn ??= this.newTurn());
+    const stack = (turn.stack = await unlessAborted(turn.resolving, signal));
+    if (!turn.hasBegun) {
+      selection.remember(stack);
+      tools.enforce(stack?.tools);
+    }
+    const kind = turn.nextRequest();
+    if (!stack) protection.noteRequest(undefined);
+    if (!stack && !(prompt && link.isAttached)) return prompt?.asPiWouldSend(all);
+    if (!prompt) throw new Error("Pi made a request without starting a run.");
+
+    prompt.takeOverForced(stack !== undefined);
+    const messages = all.filter(isSent);
+    const subject = { messages, facts: prompt.ofRequest(messages, stack ?? {}), withText: stack?.needsText ?? false };
+    const request = {
+      requestId: randomUUID(),
+      sessionName: host.pi.getSessionName(),
+      kind,
+      stack: stack && { selector: stack.selector, revision: stack.revision },
+      status: turn.isPresumed ? selection.status() : undefined,
+      place: turn.placeIn(messages, host.ctx.sessionManager),
+      variables: kind === "first" ? branch.variables : undefined,
+      turn: turn.rendered,
+    };
+    const latest = { id: request.requestId, subject, place: request.place, turn };
+    if (!stack) {
+      // The request is only logged, so it does not wait.
+      link.tell((api) => planner.plan(api, subject, request));
+      this.latest = latest;
+      return prompt.asPiWouldSend(all);
+    }
+    try {
+      const answer = await link.call((api) => planner.plan(api, subject, request), { signal });
+      [this.latest, turn.isPresumed] = [latest, false];
+      turn.rendered ??= answer.turn;
+      if (answer.variables) branch.setVariables(answer.variables);
+      protection.noteRequest(stack, answer.plan.ruleCounts);
+      report.noteRequest(stack, answer.diagnostics, answer.plan.ruleCounts);
+      return applyPlan(answer.plan, messages, stack);
+    } catch (error) {
+      if (!turn.isPresumed || errorCode(error) !== "CONFLICT") throw error;
+      this.turn = turn.again(selection.resolve());
+      return this.shape(all, signal);
+    }
+  }
+
+  private newTurn(): Turn {
+    const { selection } = this.parts;
+    const { isPresumable } = selection;
+    return new Turn(isPresumable ? Promise.resolve(selection.stack) : selection.resolve(), isPresumable, this.stack);
+  }
+}

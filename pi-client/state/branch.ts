@@ -1,0 +1,92 @@
+import { isRecord, ownValue, type Variables } from "../../shared/json.ts";
+import type { Requirements } from "../../shared/pi-protocol.ts";
+import type { Host } from "../host.ts";
+
+const CHOICE_ENTRY = "pi-forge-prompt-stack-state";
+const VARIABLES_ENTRY = "pi-forge-variable-state";
+const TOOLS_ENTRY = "pi-forge-tool-state";
+const PROTECTION_ENTRY = "pi-forge-protection-state";
+
+/** The tools that were active before a policy, those that it made active, and those that others switched off. */
+export interface HeldTools {
+  baseline: string[];
+  activated: string[];
+  switchedOff?: string[];
+}
+
+/** The tool policy of the last request, and those of its rules that have hidden text in this conversation. */
+export interface Protection {
+  tools?: Requirements["tools"];
+  hidingRules: Requirements["requestRules"];
+}
+
+/** What a branch of the session remembers, as Pi session entries. The newest of each type counts. */
+export class BranchState {
+  /** The stack that the user chose or that has shaped a request, or "none". Without one, auto-activation decides. */
+  choice?: string;
+  /** The stack activated itself. */
+  isAutomatic = false;
+  variables: Variables = {};
+  tools?: HeldTools;
+  protection: Protection = { hidingRules: [] };
+
+  constructor(private readonly host: Host) {
+    this.read();
+  }
+
+  read(): void {
+    const branch = this.host.ctx.sessionManager.getBranch();
+    const newest = (type: string): { data?: unknown; index: number } => {
+      const index = branch.findLastIndex((entry) => entry.type === "custom" && entry.customType === type);
+      return { data: ownValue(branch[index], "data"), index };
+    };
+    const chosen = newest(CHOICE_ENTRY).data;
+    const choice = ownValue(chosen, "activeStackId");
+    this.choice = typeof choice === "string" && choice ? choice : undefined;
+    this.isAutomatic = ownValue(chosen, "automatic") === true;
+    const variables = ownValue(newest(VARIABLES_ENTRY).data, "variables");
+    this.variables = isRecord(variables) ? variables : {};
+    const protection = newest(PROTECTION_ENTRY).data;
+    this.protection = Array.isArray(ownValue(protection, "hidingRules"))
+      ? (protection as Protection)
+      : { hidingRules: [] };
+
+    // Pi restores the tools of the branch's last request, so a release counts only once a request has followed it.
+    const { data, index } = newest(TOOLS_ENTRY);
+    const requestFollows = branch.findLastIndex((entry) => entry.type === "message") > index;
+    if (isHeldTools(data)) this.tools = ownValue(data, "released") && requestFollows ? undefined : data;
+    else if (requestFollows) this.tools = undefined;
+  }
+
+  choose(selector: string, isAutomatic = false): void {
+    if (selector === this.choice && isAutomatic === this.isAutomatic) return;
+    this.host.pi.appendEntry(CHOICE_ENTRY, { activeStackId: selector, ...(isAutomatic && { automatic: true }) });
+    [this.choice, this.isAutomatic] = [selector, isAutomatic];
+  }
+
+  setVariables(variables: Variables): void {
+    this.variables = this.store(VARIABLES_ENTRY, { variables }, { variables: this.variables }).variables;
+  }
+
+  setProtection(protection: Protection): void {
+    this.protection = this.store(PROTECTION_ENTRY, protection, this.protection);
+  }
+
+  holdTools(tools: HeldTools): void {
+    this.tools = this.store(TOOLS_ENTRY, tools, this.tools);
+  }
+
+  releaseTools(tools: HeldTools): void {
+    this.host.pi.appendEntry(TOOLS_ENTRY, { ...tools, released: true });
+    this.tools = undefined;
+  }
+
+  private store<Data>(type: string, data: Data, known: unknown): Data {
+    if (JSON.stringify(data) !== JSON.stringify(known)) this.host.pi.appendEntry(type, data);
+    return data;
+  }
+}
+
+function isHeldTools(data: unknown): data is HeldTools {
+  return Array.isArray(ownValue(data, "baseline")) && Array.isArray(ownValue(data, "activated"));
+}
