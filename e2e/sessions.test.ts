@@ -19,12 +19,12 @@ test("two Pis share one daemon, through /new and /reload, and use different stac
   await poet.command("/reload-now");
   expect((await poet.ask("Again")).system).toBe("You are a poet.");
   await judge.call("new_session");
-  expect((await judge.ask("Hello")).system).toContain("<rules>");
+  expect((await judge.ask("Hello")).system).toBe("You are a judge.");
   expect(project.runningDaemons()).toEqual(daemons);
   const forge = await project.connect();
   await expect
     .poll(async () => (await forge.sessions.list.query()).map(({ activeStack }) => activeStack).sort())
-    .toEqual([null, "poet"]);
+    .toEqual(["judge", "poet"]);
 });
 
 test("--continue, tree navigation and fork restore the branch's choice", async ({ project }) => {

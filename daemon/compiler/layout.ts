@@ -88,7 +88,13 @@ function droppedAddendum({ stack, facts, outputs }: Materials, system: Piece[]):
   const isPlaced = stack.items.some(
     (item) => item.enabled && item.role && isSlot(item, "pi-section") && item.options?.name === "addendum",
   );
-  if (!addendum || stack.mode !== "replace" || isPlaced || isPrinted(system)) return [];
+  if (
+    !facts.sections.some(({ name }) => name === "addendum") ||
+    stack.mode !== "replace" ||
+    isPlaced ||
+    isPrinted(system)
+  )
+    return [];
   if ([...outputs.values()].some(({ pieces }) => isPrinted(pieces))) return [];
   const message =
     "This stack leaves out the text of --append-system-prompt or APPEND_SYSTEM.md. Add an append-system-prompt slot to keep it.";

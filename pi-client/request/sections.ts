@@ -64,7 +64,10 @@ export function splitForced(prompt: string, current: Section[], unfiltered = cur
   let position = 0;
   let gap = "";
   const add = (name: string, text: string | undefined): void => {
-    if (text) sections.push({ name, text, ...(sections.length > 0 && gap !== SECTION_SEPARATOR && { gap }) });
+    if (!text) return;
+    sections.push(
+      sections.length ? { name, text, ...(gap !== SECTION_SEPARATOR && { gap }) } : { name, text: gap + text },
+    );
   };
   const addOwnText = (end: number): void => {
     const raw = prompt.slice(position, end);

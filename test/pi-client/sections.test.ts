@@ -33,7 +33,7 @@ test("a forced prompt keeps the sections that it took from Pi, with its own text
   ]);
 });
 
-test("the parts of a forced prompt add up to it, whatever white space it has", () => {
+test("the parts of a forced prompt add up to it, whatever white space it has", async () => {
   const sections = [PREAMBLE, tagged("tools", "- read"), tagged("cwd", "/app")];
   const unit = fc.constantFrom(
     ...sections.map(({ text }) => text),
@@ -44,7 +44,7 @@ test("the parts of a forced prompt add up to it, whatever white space it has", (
     tagged("tools", "- oar").text,
   );
   const prompts = fc.string({ unit }).filter((prompt) => prompt.trim() !== "");
-  fc.assert(
+  await fc.assert(
     fc.property(prompts, (prompt) => joinSections(splitForced(prompt, sections)) === prompt),
     SEEDED,
   );

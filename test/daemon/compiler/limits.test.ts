@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { placeOfNewTurn } from "../../../shared/conversation.ts";
 import { createRegistry } from "../../../daemon/compiler/registry.ts";
 import { renderTurn } from "../../../daemon/compiler/render.ts";
 import { sampleFacts } from "../../../daemon/compiler/samples.ts";
@@ -30,7 +31,7 @@ describe("the output of one compile", () => {
   async function charactersOf(source: object): Promise<number> {
     const stack = load(source).require();
     const input = { stack, facts: sampleFacts(stack, "/"), registry: createRegistry(), conversation: [] };
-    const { turn } = await renderTurn({ ...input, sessionVariables: {}, now: 0, random: () => 0 });
+    const { turn } = await renderTurn({ ...input, sessionVariables: {}, now: 0, random: () => 0 }, placeOfNewTurn([]));
     return turn.items.flatMap((item) => item.pieces).reduce((sum, piece) => sum + piece.text.length, 0);
   }
 

@@ -75,6 +75,6 @@ test("an error points at its place in the file, past escapes", () => {
   const text = `{ "schemaVersion": 2, "id": "a", "items": [{ "kind": "block", "id": "b", "role": "system",
 "content": "\\n\\u00e9 {{ runtime.cwdd }}" }] }`;
   expect(validate(text).map(formatDiagnostic)).toEqual([
-    'test.json:2:22 items[0].content: "runtime.cwdd" has no value, so the block is left out. Did you mean "runtime.cwd"?',
+    'test.json:2:22 items[0].content: "runtime.cwdd" has no value. Did you mean "runtime.cwd"?',
   ]);
 });
