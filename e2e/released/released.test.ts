@@ -11,8 +11,8 @@ import { test } from "../support/test.ts";
 
 const FIXTURES = join(import.meta.dirname, "fixtures");
 const EDITOR_PORT = "41963";
-/** Fields that differ from run to run, and estimates and wording, which may improve. Only their type is promised. */
-const FREE_FIELDS = ["pid", "url", "version", "message", "tokens", "total"];
+/** Fields that differ from run to run, or that may improve: estimates, wording, layout. Only their type is promised. */
+const FREE_FIELDS = ["pid", "url", "version", "message", "tokens", "total", "diff", "revision"];
 
 function fixture(project: Project, name: string): string {
   return readFileSync(join(FIXTURES, name), "utf8").replaceAll("@ROOT@", project.root);

@@ -31,9 +31,9 @@ test.each<Policy>([{}, { allow: [] }, { deny: [] }, { allow: ["grep", "*"] }])(
   },
 );
 
-test("a pattern matches what the same regular expression does", () => {
+test("a pattern matches what the same regular expression does", async () => {
   const text = (...units: string[]) => fc.string({ unit: fc.constantFrom(...units), maxLength: 6 });
   const agrees = (pattern: string, name: string) =>
     matchesPattern(pattern, name) === new RegExp(`^${pattern.replaceAll("*", ".*")}$`).test(name);
-  fc.assert(fc.property(text("a", "b", "*"), text("a", "b"), agrees), SEEDED);
+  await fc.assert(fc.property(text("a", "b", "*"), text("a", "b"), agrees), SEEDED);
 });

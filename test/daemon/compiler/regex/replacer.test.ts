@@ -38,20 +38,20 @@ const replacements = fc.string({
   unit: fc.constantFrom("x", "$$", "$&", "$1", "$2", "$12", "$01", "$`", "$'", "$<n>"),
 });
 
-test("replacements agree with JavaScript's own", () => {
+test("replacements agree with JavaScript's own", async () => {
   const agrees = fc.property(texts, patterns, flagSets, replacements, (text, pattern, flags, replacement) => {
     expect(replace(text, pattern, replacement, { flags })).toBe(text.replace(new RegExp(pattern, flags), replacement));
   });
-  fc.assert(agrees, SEEDED);
+  await fc.assert(agrees, SEEDED);
 });
 
-test("a match may span pieces, and the result is that of their joined text", () => {
+test("a match may span pieces, and the result is that of their joined text", async () => {
   const agrees = fc.property(fc.array(texts, { minLength: 1 }), patterns, (parts, pattern) => {
     const pieces = parts.map((text) => ({ text }));
     const edits = replacer(pattern, "<$&>").edits(parts.join(""));
     expect(joinPieces(editPieces(pieces, edits, "id"))).toBe(replace(parts.join(""), pattern, "<$&>"));
   });
-  fc.assert(agrees, SEEDED);
+  await fc.assert(agrees, SEEDED);
 });
 
 test("the bench shows where a rule matches and what it makes", () => {

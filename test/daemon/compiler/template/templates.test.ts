@@ -48,9 +48,9 @@ describe.each([
     await fc.assert(renders, SEEDED);
   });
 
-  test("searches in proportion to the length of any repeated text", () => {
+  test("searches in proportion to the length of any repeated text", async () => {
     const short = templateSoup.map((soup) => soup.slice(0, 24));
-    fc.assert(fc.property(short, short, expectLinear), SEEDED);
+    await fc.assert(fc.property(short, short, expectLinear), SEEDED);
   });
 
   test.each([

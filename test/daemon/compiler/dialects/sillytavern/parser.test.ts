@@ -72,13 +72,13 @@ const soup = fc
   })
   .map((tokens) => tokens.join(""));
 
-test("any text parses, into macros whose spans hold what was written", () => {
+test("any text parses, into macros whose spans hold what was written", async () => {
   const property = fc.property(fc.oneof(soup, fc.string({ unit: "binary" })), (source) => {
     visitExpressions(parseTemplate(sillyTavern, source).nodes, ({ raw, span }) => {
       expect(source.slice(span.start, span.end)).toBe(raw);
     });
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  await fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
 test("any text renders without a failed macro", async () => {
@@ -88,9 +88,9 @@ test("any text renders without a failed macro", async () => {
   await fc.assert(property, { seed: 2, numRuns: 150 });
 });
 
-test("text without macros is kept as written", () => {
+test("text without macros is kept as written", async () => {
   const plain = fc.string({ minLength: 1 }).filter((text) => !/\{\{|\\[{}]/.test(text));
-  fc.assert(
+  await fc.assert(
     fc.property(plain, (text) => void expect(sillyTavern.parse(text, [])).toEqual([{ type: "text", text }])),
     { seed: 3 },
   );
