@@ -18,3 +18,15 @@ export function saying(id: string, text: string, more: object = {}) {
 export function example(name: string) {
   return JSON.parse(readFileSync(join(ROOT, `examples/${name}-prompt-stack.json`), "utf8"));
 }
+
+export const KEY = "sk-livekey0123456789";
+
+/** A rule that keeps KEY out of every request. */
+export const HIDE_KEYS = {
+  id: "hide-keys",
+  stage: "compiled",
+  frequency: "request",
+  pattern: "sk-\\w{12,}",
+  flags: "g",
+  replace: "[REDACTED]",
+};
