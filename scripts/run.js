@@ -10,6 +10,7 @@ const TASKS = {
   lint: () => {
     run("eslint", "--max-warnings=0", ".");
     run("prettier", "--check", "--log-level=warn", ".");
+    run("depcruise", "shared", "daemon", "pi-client", "web");
     run("knip");
   },
   format: () => run("prettier", "--write", "--log-level=warn", "."),
