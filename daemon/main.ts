@@ -21,6 +21,7 @@ import { RequestLog } from "./sessions/request-log.ts";
 import { Sessions } from "./sessions/sessions.ts";
 import { Activation } from "./store/activation.ts";
 import { writeAtomically } from "./store/files.ts";
+import { GoodVersions } from "./store/good-versions.ts";
 import { Library } from "./store/library.ts";
 import { Remembered } from "./store/remembered.ts";
 import { Revisions } from "./store/revisions.ts";
@@ -67,7 +68,7 @@ const services: Services = {
   library,
   revisions,
   writer: new StackWriter(paths, library, revisions),
-  activation: new Activation(library, revisions),
+  activation: new Activation(library, revisions, new GoodVersions(revisions, remembered)),
   remembered,
   engine,
   catalog,

@@ -51,8 +51,7 @@ test("a stack file may be 16 MB, and JSON and templates may nest 64 deep", async
   expect(await systemUnder(pi, "deep-under")).toBe("Deep.");
   expect(await pi.command("/preset use deep-over")).toContain("JSON is nested deeper than the limit of 64");
   expect(await systemUnder(pi, "nested-under")).toBe("Nested.\n\nPlain.");
-  expect(await systemUnder(pi, "nested-over")).toBe("Plain.");
-  expect(pi.notices).toContain("limit of 64. The block is left out");
+  expect(await pi.command("/preset use nested-over")).toContain("This is nested deeper than the limit of 64");
   expect(project.runningDaemons()).toEqual([pid]);
 });
 

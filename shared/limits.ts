@@ -3,7 +3,9 @@ const MB = 1024 * 1024;
 const DEFAULTS = {
   fileBytes: 16 * MB,
   nesting: 64,
-  jsonValues: 500_000,
+  linesPerFile: 1_000_000,
+  valuesPerFile: 500_000,
+  valuesPerStack: 100_000,
   itemsPerStack: 10_000,
   macrosPerStack: 100_000,
   outputChars: 16_000_000,

@@ -1,6 +1,7 @@
 import { distance } from "fastest-levenshtein";
 
 const LONGEST_NAME = 64;
+const MOST_CANDIDATES = 2000;
 
 /** The known name that `name` is most likely a slip for. */
 function nearest(name: string, known: Iterable<string>): string | undefined {
@@ -9,7 +10,9 @@ function nearest(name: string, known: Iterable<string>): string | undefined {
   const letters = (word: string): string => [...word].sort().join("");
   let best: string | undefined;
   let bestDistance = typed.length > 5 ? 3 : 2;
+  let tried = 0;
   for (const candidate of known) {
+    if (++tried > MOST_CANDIDATES) break;
     const word = candidate.toLowerCase();
     const edits = distance(typed, word);
     // Two swapped letters are one slip of the fingers.

@@ -80,7 +80,7 @@ export class Engine {
     const { running } = this;
     if (!running) return;
     this.running = undefined;
-    await withDeadline(running.jobs.cleanUp(), CLEAN_UP_MS, "A module's clean-up took too long").catch(
+    await withDeadline(() => running.jobs.cleanUp(), CLEAN_UP_MS, "A module's clean-up took too long").catch(
       (error: unknown) => log(errorText(error)),
     );
     running.end(new Replaced());

@@ -1,15 +1,17 @@
 import type { Diagnostic } from "../../shared/diagnostics.ts";
 import { ForgeError } from "../../shared/errors.ts";
+import type { SnapshotRequest } from "../../shared/pi-protocol.ts";
 import type { Preview } from "../../shared/preview.ts";
-import type { Rule, Stack } from "../../shared/stack-schema.ts";
+import type { Rule } from "../../shared/stack-schema.ts";
 import type { BenchResult } from "../compiler/regex/bench.ts";
 import type { AttachedPi } from "../sessions/attached-pi.ts";
 import type { Caller, Sessions } from "../sessions/sessions.ts";
+import type { Judge } from "../store/good-versions.ts";
 import type { Remembered } from "../store/remembered.ts";
 import { requireLoaded, type Resolution } from "../store/resolve.ts";
 import type { Catalog, CatalogReport } from "./catalog.ts";
 import type { Engine } from "./engine.ts";
-import type { Audience, Snapshot, Trial } from "../worker/jobs.ts";
+import type { Audience, PiSnapshot, Trial } from "../worker/jobs.ts";
 
 /** Who asks, and the Pi whose view they want. */
 export interface Viewer {
@@ -29,6 +31,23 @@ export class Workbench {
   audienceOf(pi: AttachedPi): Required<Audience> {
     const projectCode = pi.trust === "code" || (pi.trust === "stacks" && this.remembered.values.projectCode === true);
     return { projectCode, pi: { clientId: pi.clientId, sessionId: pi.info.id, packages: pi.packages } };
+  }
+
+  asksConsent(pi: AttachedPi): boolean {
+    return pi.trust === "stacks" && this.remembered.values.projectCode === undefined;
+  }
+
+  /** Finds the template errors that keep a stack from coming into force in a Pi. */
+  judgeFor(pi: AttachedPi): Judge {
+    return async (resolved) => {
+      const { projectCode } = this.audienceOf(pi);
+      const errors = await this.engine.runOn(resolved, (jobs) =>
+        jobs.templateErrors(resolved.digest, projectCode, pi.packages),
+      );
+      // The user is asked only once a stack is in force. A name that is still unknown then stops the request.
+      const mayBeRegistered = this.asksConsent(pi) && this.catalog.projectModules().length > 0;
+      return resolved.locate(errors.filter(({ code }) => !(mayBeRegistered && code.startsWith("unknown-"))));
+    };
   }
 
   catalogFor(viewer: Viewer): Promise<CatalogReport> {
@@ -57,10 +76,11 @@ export class Workbench {
   async preview(resolution: Resolution, viewer: Viewer, trial: Trial): Promise<Preview> {
     const resolved = requireLoaded(resolution);
     const source = { revision: resolved.digest, stack: resolved.stack };
-    const compile = (snapshot?: Snapshot): ReturnType<ReturnType<Engine["start"]>["preview"]> =>
+    const [{ tools, skills }, { message, running }] = [resolved.stack, trial];
+    const compile = (snapshot?: PiSnapshot): ReturnType<ReturnType<Engine["start"]>["preview"]> =>
       this.engine.run((jobs) => jobs.preview(source, this.audience(viewer), trial, snapshot));
     const [{ findings, ...preview }, check] = await Promise.all([
-      viewer.pi ? this.withSnapshot(viewer.pi, source.stack, compile) : compile(),
+      viewer.pi ? this.withSnapshot(viewer.pi, { tools, skills, message, running }, compile) : compile(),
       this.checker(viewer),
     ]);
     // Rendering finds again what the check foresaw, and the check words it better.
@@ -74,7 +94,7 @@ export class Workbench {
   }
 
   tryRule(rule: Rule, subject: string | AttachedPi): Promise<BenchResult[]> {
-    const run = (on: string | Snapshot): Promise<BenchResult[]> => this.engine.run((jobs) => jobs.tryRule(rule, on));
+    const run = (on: string | PiSnapshot): Promise<BenchResult[]> => this.engine.run((jobs) => jobs.tryRule(rule, on));
     return typeof subject === "string" ? run(subject) : this.withSnapshot(subject, {}, run);
   }
 
@@ -88,11 +108,11 @@ export class Workbench {
 
   private withSnapshot<Result>(
     pi: AttachedPi,
-    { tools, skills }: Pick<Stack, "tools" | "skills">,
-    use: (snapshot: Snapshot) => Promise<Result>,
+    request: SnapshotRequest,
+    use: (snapshot: PiSnapshot) => Promise<Result>,
   ): Promise<Result> {
     const attempt = async (afresh: boolean): Promise<Result> =>
-      use({ clientId: pi.clientId, ...(await pi.ask("snapshot", { tools, skills, afresh })) });
+      use({ clientId: pi.clientId, ...(await pi.ask("snapshot", { ...request, afresh })) });
     return pi.inTurn(() =>
       attempt(false).catch((error: unknown) => {
         if (error instanceof ForgeError && error.code === "PRECONDITION_FAILED") return attempt(true);

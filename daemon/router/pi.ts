@@ -16,20 +16,17 @@ const attached = procedure.use(({ ctx, next }) => {
   return next({ ctx: { pi } });
 });
 
-function describeActive({ selector: scoped, version, stale }: Activated): ActiveStack {
-  const stack = version.require();
-  return {
-    selector: scoped,
-    revision: version.revision,
-    id: stack.id,
-    ...requirementsOf(stack),
-    stale,
-  };
+function describeActive({ selector: scoped, resolved: { digest, stack }, stale }: Activated): ActiveStack {
+  return { selector: scoped, revision: digest, id: stack.id, ...requirementsOf(stack), stale };
 }
 
-function resolve(ctx: Context & { pi: AttachedPi }, said: PiStatus): { stack?: ActiveStack; notice?: string } {
+async function resolve(
+  ctx: Context & { pi: AttachedPi },
+  said: PiStatus,
+): Promise<{ stack?: ActiveStack; warnings: string[] }> {
   ctx.pi.packages = said.packages;
-  const { active, notice } = ctx.activation.resolve(said, ctx.caller);
+  const asker = { trusted: ctx.caller.trusted, judge: ctx.workbench.judgeFor(ctx.pi) };
+  const { active, warnings } = await ctx.activation.resolve(said, asker);
   const stack = active && describeActive(active);
   ctx.sessions.update(ctx.pi, {
     activeStack: stack?.id ?? null,
@@ -37,7 +34,7 @@ function resolve(ctx: Context & { pi: AttachedPi }, said: PiStatus): { stack?: A
     name: said.name,
     armed: said.armed,
   });
-  return { stack, notice };
+  return { stack, warnings };
 }
 
 function isCurrent(presumed: StackRef | undefined, stack: ActiveStack | undefined): boolean {
@@ -67,21 +64,22 @@ export const piRouter = router({
   }),
 
   /** Which stack is in force for this Pi now. */
-  resolve: attached.input(status).mutation(({ ctx, input }) => {
-    const { stack, notice } = resolve(ctx, input);
-    return { stack, notice, asksConsent: ctx.pi.trust === "stacks" && ctx.remembered.values.projectCode === undefined };
-  }),
+  resolve: attached.input(status).mutation(async ({ ctx, input }) => ({
+    ...(await resolve(ctx, input)),
+    asksConsent: ctx.workbench.asksConsent(ctx.pi),
+  })),
 
   plan: attached.input(planRequest).mutation(async ({ ctx, input: { status, ...input } }): Promise<PlanAnswer> => {
-    if (status && !isCurrent(input.stack, resolve(ctx, status).stack)) {
+    if (status && !isCurrent(input.stack, (await resolve(ctx, status)).stack)) {
       throw new ForgeError("CONFLICT", "Another stack or version is in force by now.");
     }
-    const version = input.stack && ctx.activation.pinned(input.stack, ctx.caller);
-    const source = version && { revision: version.revision, stack: version.require() };
+    ctx.pi.pinned = input.stack;
+    const resolved = input.stack && ctx.activation.pinned(input.stack, ctx.caller);
+    const source = resolved && { revision: resolved.digest, stack: resolved.stack };
     const { answer, findings } = await ctx.engine.run((jobs) =>
       jobs.plan(input, source, ctx.workbench.audienceOf(ctx.pi)),
     );
-    const diagnostics = version?.locate(findings) ?? [];
+    const diagnostics = resolved?.locate(findings) ?? [];
     if (answer) return { ...answer, diagnostics: [...diagnostics, ...answer.diagnostics] };
     const message = `${firstError(diagnostics)} Mend that, or give the item "optional": true.`;
     throw new ForgeError("UNPROCESSABLE_CONTENT", message, diagnostics);
@@ -90,14 +88,14 @@ export const piRouter = router({
   rewrite: attached
     .input(z.object({ stack: stackRef, purpose: z.enum(["finalize", "redact"]), messages }))
     .mutation(({ ctx, input }) => {
-      const stack = ctx.activation.pinned(input.stack, ctx.caller).require();
+      const { stack } = ctx.activation.pinned(input.stack, ctx.caller);
       return ctx.engine.run((jobs) => jobs.rewrite(stack, input.purpose, input.messages));
     }),
 
   markerWritten: attached
     .input(z.object({ stack: stackRef, file: z.string(), changes: fileChanges }))
     .mutation(({ ctx, input }) => {
-      const stack = ctx.activation.pinned(input.stack, ctx.caller).require();
+      const { stack } = ctx.activation.pinned(input.stack, ctx.caller);
       return ctx.engine.run((jobs) => jobs.markerWrittenBy(stack, input.file, input.changes));
     }),
 

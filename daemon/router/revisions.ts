@@ -3,7 +3,7 @@ import { ForgeError } from "../../shared/errors.ts";
 import { withId } from "../../shared/jsonc-edit.ts";
 import { parseSelector } from "../../shared/selector.ts";
 import { quote } from "../../shared/text.ts";
-import { scopesFor } from "../store/activation.ts";
+import { scopesFor } from "../store/library.ts";
 import { summarize } from "../store/summary.ts";
 import type { Context } from "./services.ts";
 import { procedure, selector, trustedProcedure } from "./trpc.ts";

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { errorText, ForgeError } from "../../shared/errors.ts";
 import { LOOK_MS } from "../../shared/pi-protocol.ts";
+import { meansNoStack } from "../../shared/selector.ts";
 import type { SessionInfo } from "../sessions/attached-pi.ts";
 import { jsonObject, procedure, router, selector, sessionId, trustedProcedure } from "./trpc.ts";
 
@@ -16,13 +17,13 @@ export const sessionsRouter = router({
     .mutation(async ({ ctx, input }) => {
       if ((input.sessionId === undefined) === !input.all)
         throw new ForgeError("BAD_REQUEST", 'Give either "sessionId" or "all".');
-      const { active } = ctx.activation.resolve({ selector: input.id, fresh: true }, ctx.caller);
+      const chosen = meansNoStack(input.id) ? input.id : ctx.activation.choose(input.id, ctx.caller).selector;
       // The Pis that were running before this daemon need a moment to find it.
       await sleep(Math.max(2 * LOOK_MS - process.uptime() * 1000, 0));
       const pis = input.sessionId ? [ctx.sessions.get(input.sessionId, ctx.caller)] : ctx.sessions.all();
       const outcomes = pis.map(async (pi): Promise<SessionInfo & { error?: string }> => {
         try {
-          await pi.ask("activate", { selector: active?.selector ?? input.id });
+          await pi.ask("activate", { selector: chosen });
           return pi.info;
         } catch (error) {
           if (!input.all) throw error;

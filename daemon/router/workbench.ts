@@ -12,12 +12,18 @@ export const preview = procedure
       message: z.string().optional(),
       followUp: z.boolean().optional(),
       sampleHistory: z.boolean().optional(),
+      /** The request that the Pi has under way, with the version that its turn began with. It needs no `id`. */
+      running: z.boolean().optional(),
+      /** With `id`, the version that a Pi has in force, where that is no longer the file's. */
+      digest: z.string().optional(),
     }),
   )
   .query(({ ctx, input }) => {
-    const { message, followUp, sampleHistory } = input;
+    const { id, digest, message, followUp, sampleHistory, running } = input;
     const viewer = viewerOf(ctx, input.sessionId);
-    return ctx.workbench.preview(ctx.library.resolve(input, ctx.caller), viewer, { message, followUp, sampleHistory });
+    const pinned = running ? viewer.pi?.pinned : id && digest && { selector: id, revision: digest };
+    const resolution = pinned ? ctx.activation.pinned(pinned, ctx.caller) : ctx.library.resolve(input, ctx.caller);
+    return ctx.workbench.preview(resolution, viewer, { message, followUp, sampleHistory, running });
   });
 
 /** Macros, slots and modules. Given a stack, `names` is all that may stand between braces in its syntax. */

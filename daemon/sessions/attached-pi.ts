@@ -3,7 +3,7 @@ import type { Registrations } from "../../shared/catalog.ts";
 import { withDeadline } from "../../shared/deadline.ts";
 import { type ErrorCode, errorText, ForgeError } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import type { PiCall, PiCalls, PiEvent, Trust } from "../../shared/pi-protocol.ts";
+import type { PiCall, PiCalls, PiEvent, Trust, StackRef } from "../../shared/pi-protocol.ts";
 
 /** An attached Pi as scripts and the editor see it. */
 export interface SessionInfo {
@@ -28,6 +28,8 @@ export interface Reply {
 /** The daemon's end of one Pi's connection. It can put questions to that Pi. */
 export class AttachedPi {
   packages: Registrations = { macros: [], slots: [] };
+  /** The version of the stack that its latest request was planned with. */
+  pinned?: StackRef;
   readonly attachedAt = Date.now();
   private readonly outbox = new EventEmitter();
   private readonly waiting = new Map<number, (reply: Reply) => void>();

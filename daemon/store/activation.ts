@@ -1,100 +1,169 @@
 import { basename } from "node:path";
-import { LRUCache } from "lru-cache";
+import { type Diagnostic, formatDiagnostic } from "../../shared/diagnostics.ts";
 import { ForgeError } from "../../shared/errors.ts";
 import type { Choice, StackRef } from "../../shared/pi-protocol.ts";
 import { meansNoStack, parseSelector, type Scope } from "../../shared/selector.ts";
-import { listOf } from "../../shared/text.ts";
-import { type Access, type Library, loadErrors, type StackEntry } from "./library.ts";
+import type { GoodVersions, Judge } from "./good-versions.ts";
+import {
+  type Access,
+  type Library,
+  loadErrors,
+  rivalryOf,
+  scopesFor,
+  type StackEntry,
+  visibleScopes,
+} from "./library.ts";
+import { requireLoaded, type ResolvedStack } from "./resolve.ts";
 import type { Revisions } from "./revisions.ts";
-import { firstError, loadFailure, type StackVersion } from "./stack-version.ts";
+import { firstError, loadFailure } from "./stack-version.ts";
+
+const WARNINGS_SHOWN = 5;
 
 export interface Activated {
   selector: string;
-  version: StackVersion;
+  resolved: ResolvedStack;
   /** Why the last good version stands in for the file. */
   stale?: string;
 }
 
-/** Decides which version of which stack a session runs. */
-export class Activation {
-  private readonly inUse = new LRUCache<string, StackVersion>({ max: 64 });
+/** Who wants a stack. */
+export interface Asker extends Access {
+  judge: Judge;
+}
 
+/** Decides which version of which stack a session runs. It answers "none" only when that is certain. */
+export class Activation {
   constructor(
     private readonly library: Library,
     private readonly revisions: Revisions,
+    private readonly good: GoodVersions,
   ) {}
 
-  resolve({ selector, fresh, held }: Choice, access: Access): { active?: Activated; notice?: string } {
-    if (selector === undefined) return this.automatic(held, access);
-    if (meansNoStack(selector)) return {};
-    if (!fresh) return { active: this.continuing(selector, access) };
+  /** `warnings` name the settings and files that have no effect. */
+  async resolve({ selector, fresh, held }: Choice, asker: Asker): Promise<{ active?: Activated; warnings: string[] }> {
+    if (selector !== undefined && meansNoStack(selector)) return { warnings: [] };
+    const folders = this.library.folderDiagnostics(visibleScopes(asker));
+    let active: Activated | undefined;
+    if (selector === undefined) active = await this.automatic(held, asker);
+    else active = await (fresh ? this.chosenNow(selector, asker) : this.continuing(selector, asker));
+    if (active) this.good.noteInForce(active.selector, active.resolved);
+    const own = active?.resolved.diagnostics ?? this.misspeltFlags(asker);
+    return { active, warnings: warningsOf([...folders, ...own]) };
+  }
+
+  /** The stack that a user names, if it loads. */
+  choose(selector: string, access: Access): StackEntry {
     const entry = this.library.get(selector, access);
     if (loadErrors(entry).length) throw loadFailure(loadErrors(entry));
-    return { active: this.use(entry) };
+    return entry;
   }
 
-  /** The version that a turn began with, which the file may no longer hold. */
-  pinned({ selector, revision }: StackRef, access: Access): StackVersion {
-    const version = scopesFor(selector, access).length
-      ? (this.inUse.get(`${selector} ${revision}`) ?? this.revisions.read(selector, revision))
-      : undefined;
-    if (!version) throw new ForgeError("NOT_FOUND", `The version of stack "${selector}" that this turn uses is gone.`);
-    this.inUse.set(`${selector} ${revision}`, version);
-    return version;
+  /** The version that a turn began with, which the files may no longer hold. */
+  pinned({ selector, revision }: StackRef, access: Access): ResolvedStack {
+    const resolved = scopesFor(selector, access).length ? this.good.withDigest(selector, revision) : undefined;
+    if (resolved) return resolved;
+    throw new ForgeError("NOT_FOUND", `The version of stack "${selector}" that this turn uses is gone.`);
   }
 
-  private automatic(held: string | undefined, access: Access): { active?: Activated; notice?: string } {
-    const entries = this.library.list(access);
+  private async chosenNow(selector: string, asker: Asker): Promise<Activated> {
+    const entry = this.choose(selector, asker);
+    const errors = await asker.judge(requireLoaded(entry.resolution));
+    if (errors.length) throw templateFailure(errors);
+    return this.asInFile(entry);
+  }
+
+  private async automatic(held: string | undefined, asker: Asker): Promise<Activated | undefined> {
+    const entries = this.library.list(asker);
     const heldLoads = entries.some((entry) => entry.selector === held && !loadErrors(entry).length);
-    if (held && !heldLoads) return { active: this.continuing(held, access) };
-    let notice: string | undefined;
-    for (const scope of ["project", "global"]) {
-      const candidates = entries.filter((entry) => entry.scope === scope);
-      const flagged = candidates.filter((entry) => this.autoActivates(entry) === true);
-      // A copy of a flagged file has the same id, and is no second stack.
-      const ids = [...new Set(flagged.map(({ id }) => id))];
-      if (ids.length > 1) {
-        notice ??= `${listOf(ids, "and")} all set autoActivate, so it counts for none of them. Keep it in one.`;
-      }
-      const isDefault = (entry: StackEntry): boolean =>
-        basename(entry.version.file) === "default.json" && this.autoActivates(entry) !== false;
-      const entry = ids.length === 1 ? flagged[0] : candidates.find(isDefault);
-      if (entry) return { active: this.use(entry), notice };
+    if (held && !heldLoads) return this.continuing(held, asker);
+    for (const scope of visibleScopes(asker)) {
+      const { entry, doubt } = this.selfActivating(
+        scope,
+        entries.filter((candidate) => candidate.scope === scope),
+      );
+      if (doubt && held) return this.continuing(held, asker);
+      if (doubt) throw new ForgeError("UNPROCESSABLE_CONTENT", `${doubt} Or choose a stack by its id.`);
+      if (entry) return this.use(entry, asker);
     }
-    return { notice };
+    return undefined;
   }
 
-  /** A file that is too broken to say still means what its last good version said. */
-  private autoActivates({ scope, id, version }: StackEntry): boolean | undefined {
-    const flag = version.field("autoActivate");
-    if (flag !== undefined) return flag === true || flag === "true";
-    return version.shape ? undefined : this.revisions.lastGood(`${scope}:${id}`)?.stack?.autoActivate;
+  /** The scope's stack that activates itself, or why nobody can tell. */
+  private selfActivating(scope: Scope, entries: StackEntry[]): { entry?: StackEntry; doubt?: string } {
+    const flags = new Map(entries.map((entry) => [entry, this.flagOf(entry)]));
+    const flagged = entries.filter((entry) => flags.get(entry) === true);
+    const unclear = entries.find((entry) => flags.get(entry) === "unclear");
+    const doubt =
+      this.library.folderDiagnostics([scope]).find(({ level }) => level === "error")?.message ??
+      rivalryOf(flagged) ??
+      (unclear &&
+        `${loadFailure(loadErrors(unclear)).message} It may be meant to activate itself, so mend or remove it.`);
+    return { doubt, entry: flagged[0] ?? entries.find((entry) => isDefault(entry) && flags.get(entry) !== false) };
   }
 
-  private continuing(selector: string, access: Access): Activated {
-    const entry = this.library.find(selector, access);
-    if (entry) return this.use(entry);
-    for (const scope of scopesFor(selector, access)) {
+  /** A file that is too broken to say still activates itself if its last good version did. */
+  private flagOf(entry: StackEntry): boolean | "unclear" | undefined {
+    const { autoActivate, shape } = entry.version;
+    if (shape || typeof autoActivate === "boolean") return autoActivate;
+    const last = this.good.kept(scopedId(entry)).next().value?.stack;
+    return last && (last.autoActivate ?? isDefault(entry)) ? last.autoActivate : (autoActivate ?? last?.autoActivate);
+  }
+
+  /** With no stack in force, the one slip that matters is that which kept a stack from activating itself. */
+  private misspeltFlags(access: Access): Diagnostic[] {
+    return this.library
+      .list(access)
+      .flatMap(({ resolution }) => resolution.diagnostics)
+      .filter(({ code, message }) => code === "unknown-key" && message.includes('"autoActivate"'));
+  }
+
+  private async continuing(selector: string, asker: Asker): Promise<Activated> {
+    const entry = this.library.find(selector, asker);
+    if (entry) return this.use(entry, asker);
+    for (const scope of scopesFor(selector, asker)) {
       const scoped = `${scope}:${parseSelector(selector).id}`;
-      const version = this.revisions.lastGood(scoped);
-      if (version) return { selector: scoped, version, stale: `${basename(version.file)} no longer holds this stack.` };
+      const renamed = this.revisions.renamedTo(scoped);
+      if (renamed) return this.continuing(renamed, asker);
+      const resolved = await this.good.lastGood(scoped, asker.judge);
+      const file = basename(this.revisions.lastFileOf(scoped) ?? "Its file");
+      if (resolved) return { selector: scoped, resolved, stale: `${file} no longer holds this stack.` };
     }
-    return this.use(this.library.get(selector, access));
+    return this.use(this.library.get(selector, asker), asker);
   }
 
-  private use(entry: StackEntry): Activated {
-    const selector = `${entry.scope}:${entry.id}`;
-    const errors = loadErrors(entry);
-    const version = errors.length ? this.revisions.lastGood(selector) : entry.version;
-    if (!version) throw loadFailure(errors);
-    this.revisions.record(selector, version);
-    this.inUse.set(`${selector} ${version.revision}`, version);
-    return { selector, version, stale: errors.length ? firstError(errors) : undefined };
+  private async use(entry: StackEntry, { judge }: Asker): Promise<Activated> {
+    const selector = scopedId(entry);
+    const loads = !loadErrors(entry).length;
+    const errors = loads
+      ? await this.good.errorsOf(selector, requireLoaded(entry.resolution), judge)
+      : loadErrors(entry);
+    if (!errors.length) return this.asInFile(entry);
+    const resolved = await this.good.lastGood(selector, judge);
+    if (!resolved) throw (loads ? templateFailure : loadFailure)(errors);
+    return { selector, resolved, stale: firstError(errors) };
+  }
+
+  private asInFile(entry: StackEntry): Activated {
+    this.revisions.record(scopedId(entry), entry.version);
+    return { selector: scopedId(entry), resolved: requireLoaded(entry.resolution) };
   }
 }
 
-/** The scopes that a selector may mean for this caller. */
-export function scopesFor(selector: string, { trusted }: Access): Scope[] {
-  const { scope } = parseSelector(selector);
-  return (["project", "global"] as const).filter((name) => (scope ?? name) === name && (trusted || name === "global"));
+function scopedId({ scope, id }: StackEntry): string {
+  return `${scope}:${id}`;
+}
+
+function isDefault({ version }: StackEntry): boolean {
+  return basename(version.file) === "default.json";
+}
+
+function templateFailure(errors: Diagnostic[]): ForgeError {
+  const message = `The stack has a template error: ${firstError(errors)} Mend that, or give the item "optional": true.`;
+  return new ForgeError("UNPROCESSABLE_CONTENT", message, errors);
+}
+
+function warningsOf(diagnostics: Diagnostic[]): string[] {
+  const warnings = diagnostics.filter(({ level }) => level !== "advice").map(formatDiagnostic);
+  const more = warnings.length - WARNINGS_SHOWN;
+  return more > 0 ? [...warnings.slice(0, WARNINGS_SHOWN), `/preset validate shows ${more} more.`] : warnings;
 }

@@ -43,8 +43,10 @@ export class JsonDocument {
   constructor(
     readonly text: string,
     readonly file?: string,
+    private readonly maxValues = LIMITS.valuesPerFile,
   ) {
     try {
+      this.checkLines();
       this.read();
     } catch (error) {
       if (!(error instanceof Refused)) throw error;
@@ -64,13 +66,28 @@ export class JsonDocument {
     return this.text.slice(0, keyNode.offset) + JSON.stringify(name) + this.text.slice(keyNode.offset + keyNode.length);
   }
 
+  /** The parser's time and memory grow with these, far more than with plain text. */
+  private checkLines(): void {
+    const mark = /\r\n?|\n|\\[^u]/g;
+    for (let count = 0; mark.test(this.text); count++) {
+      if (count < LIMITS.linesPerFile) continue;
+      const message = `The file has more line breaks and escapes than the limit of ${LIMITS.linesPerFile.toLocaleString("en")}.`;
+      this.error = { level: "error", code: "size-limit", message, file: this.file };
+      throw new Refused();
+    }
+  }
+
   private read(): void {
     const open: (unknown[] | Record<string, unknown>)[] = [];
     let key = "";
     let values = 0;
     const count = (offset: number): void => {
-      if (++values <= LIMITS.jsonValues) return;
-      this.fail("size-limit", `The JSON has more values than the limit of ${LIMITS.jsonValues.toLocaleString("en")}.`, offset);
+      if (++values <= this.maxValues) return;
+      this.fail(
+        "size-limit",
+        `The JSON has more values than the limit of ${this.maxValues.toLocaleString("en")}.`,
+        offset,
+      );
       throw new Refused();
     };
     const add = (value: unknown, offset: number): void => {

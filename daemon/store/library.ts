@@ -1,11 +1,10 @@
 import { basename, join } from "node:path";
 import type { Diagnostic } from "../../shared/diagnostics.ts";
-import { errorText, ForgeError } from "../../shared/errors.ts";
+import { ForgeError } from "../../shared/errors.ts";
 import { parseSelector, type Scope } from "../../shared/selector.ts";
 import { didYouMean } from "../../shared/suggest.ts";
 import { listOf, quote } from "../../shared/text.ts";
 import { folderDiagnostics, listStackFolder } from "../lifecycle/folders.ts";
-import { log } from "../lifecycle/log.ts";
 import type { Paths, StackFolder } from "../lifecycle/paths.ts";
 import { stampOf } from "./files.ts";
 import { type Resolution, resolveStack } from "./resolve.ts";
@@ -91,7 +90,9 @@ export class Library {
   /** A saved stack by `id`, or a draft as `text`, which stands in the place of that stack's file. */
   resolve({ id, text }: { id?: string; text?: string }, access: Access): Resolution {
     if (text !== undefined)
-      return resolveStack(StackVersion.fromText(text, id === undefined ? undefined : this.find(id, access)?.version.file));
+      return resolveStack(
+        StackVersion.fromText(text, id === undefined ? undefined : this.find(id, access)?.version.file),
+      );
     if (id === undefined) throw new ForgeError("BAD_REQUEST", 'Give a stack\'s "id", or a draft as "text".');
     return this.get(id, access).resolution;
   }
@@ -173,11 +174,7 @@ export class Library {
 
   /** A file that only borrows a stack's id must not become that stack's last good version. */
   private remember({ selector, version, clash }: StackEntry): void {
-    try {
-      if (version.stack && !clash) this.revisions.record(selector, version);
-    } catch (error) {
-      log(`A version of ${version.file} was not kept: ${errorText(error)}`);
-    }
+    if (version.stack && !clash) this.revisions.record(selector, version);
   }
 }
 
@@ -211,7 +208,9 @@ function withRivalries(entries: StackEntry[]): StackEntry[] {
   const flagged = entries.filter(({ version }) => version.autoActivate === true);
   for (const rivals of Map.groupBy(flagged, ({ scope }) => scope).values()) {
     const message = rivalryOf(rivals);
-    if (message) for (const entry of rivals) entry.rivalry = errorAt(entry.version, "autoActivate", "auto-activate-rival", message);
+    if (message)
+      for (const entry of rivals)
+        entry.rivalry = errorAt(entry.version, "autoActivate", "auto-activate-rival", message);
   }
   return entries;
 }

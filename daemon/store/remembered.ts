@@ -11,6 +11,8 @@ const schema = z.looseObject({
   projectCode: z.boolean().optional(),
   /** A browser keeps drafts by origin, so the editor returns to its last port when it can. */
   editorPort: z.int().optional(),
+  /** The digest of each stack's version that was last in force, by selector. */
+  inForce: z.record(z.string(), z.string()).optional(),
 });
 
 /** What the daemon remembers about a project, in its private folder. */

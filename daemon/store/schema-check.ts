@@ -8,6 +8,8 @@ import { listOf, quote } from "../../shared/text.ts";
 
 type Shape = Record<string, z.core.$ZodType>;
 
+const UNKNOWN_KEYS_CHECKED = 10_000;
+
 const TYPE_NAMES: Record<string, string> = {
   string: "text in double quotes",
   boolean: "true or false, without quotes",
@@ -64,20 +66,31 @@ function remedyFor(key: string, shape: Shape, owner: Record<string, unknown>): s
 }
 
 /** Unknown keys are kept, but one that is close to a known key, or one level off, leaves a setting unset. */
-function strayKeys(schema: z.core.$ZodType, value: unknown, path: JsonPath): Finding[] {
-  const inner = unwrap(schema);
-  if (inner instanceof z.ZodArray && Array.isArray(value)) {
-    return value.flatMap((element, index) => strayKeys(inner.element, element, [...path, index]));
-  }
-  if (!(inner instanceof z.ZodObject) || !isRecord(value)) return [];
-  const shape = shapeOf(inner);
-  return Object.entries(value).flatMap(([key, child]): Finding[] => {
-    const field = ownValue(shape, key) as z.core.$ZodType | undefined;
-    if (field) return strayKeys(field, child, [...path, key]);
-    const remedy = remedyFor(key, shape, value);
+function strayKeys(schema: z.core.$ZodType, value: unknown): Finding[] {
+  const unknown = [...unknownKeys(schema, value, [])].slice(0, UNKNOWN_KEYS_CHECKED);
+  return unknown.flatMap(({ key, shape, owner, path }): Finding[] => {
+    const remedy = remedyFor(key, shape, owner);
     const message = `${quote(key)} has no effect.${remedy}`;
     return remedy ? [{ level: "warning", code: "unknown-key", message, path: [...path, key] }] : [];
   });
+}
+
+function* unknownKeys(
+  schema: z.core.$ZodType,
+  value: unknown,
+  path: JsonPath,
+): Generator<{ key: string; shape: Shape; owner: Record<string, unknown>; path: JsonPath }> {
+  const inner = unwrap(schema);
+  if (inner instanceof z.ZodArray && Array.isArray(value)) {
+    for (const [index, element] of value.entries()) yield* unknownKeys(inner.element, element, [...path, index]);
+  }
+  if (!(inner instanceof z.ZodObject) || !isRecord(value)) return;
+  const shape = shapeOf(inner);
+  for (const [key, child] of Object.entries(value)) {
+    const field = ownValue(shape, key) as z.core.$ZodType | undefined;
+    if (field) yield* unknownKeys(field, child, [...path, key]);
+    else yield { key, shape, owner: value, path };
+  }
 }
 
 /** Checks a hand-written file's value against its schema, in words that say what to write instead. */
@@ -86,5 +99,5 @@ export function checkSchema<Data>(schema: z.ZodType<Data>, value: unknown): { da
   const errors = (error?.issues ?? [])
     .slice(0, LIMITS.diagnosticsPerStack)
     .map(({ message, path }): Finding => ({ level: "error", code: "invalid-value", message, path: path as JsonPath }));
-  return { data, findings: [...errors, ...strayKeys(schema, value, [])] };
+  return { data, findings: [...errors, ...strayKeys(schema, value)] };
 }

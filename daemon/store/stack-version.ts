@@ -36,7 +36,11 @@ export class StackVersion {
     let content: string | Uint8Array = "";
     try {
       content = read();
-      this.document = new JsonDocument(typeof content === "string" ? content : decodeText(content), file);
+      this.document = new JsonDocument(
+        typeof content === "string" ? content : decodeText(content),
+        file,
+        LIMITS.valuesPerStack,
+      );
     } catch (error) {
       this.revision = revisionOf(content);
       this.diagnostics = [{ level: "error", code: "unreadable", message: errorText(error), file }];

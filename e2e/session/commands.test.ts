@@ -94,7 +94,11 @@ test("commands say what is wrong with the active stack: its errors, or that its 
   project,
   start,
 }) => {
-  const file = project.writeStack({ ...saying("draft", "{{ extensions.branch }}"), schemaVersion: 2 });
+  const file = project.writeStack({
+    id: "draft",
+    schemaVersion: 2,
+    items: [{ ...block("main", "{{ extensions.branch }}"), optional: true }],
+  });
   const pi = await start();
 
   expect(await pi.command("/preset use draft")).toContain("It has 1 error: see /preset validate.");

@@ -57,11 +57,8 @@ export const INSPECT_COMMANDS: Subcommands = {
       const active = words.length ? undefined : await selection.resolve();
       const id = words.join(" ") || active?.selector;
       if (!id) throw new ForgeError("BAD_REQUEST", "No stack is active. Name one: /preset preview ID.");
-      const preview = await link.call(async (api) => {
-        const lastGood = active?.stale ? await api.stacks.revision.query({ id, revision: active.revision }) : undefined;
-        return api.preview.query({ id, text: lastGood?.text });
-      });
-      return previewText(preview);
+      const digest = active?.stale ? active.revision : undefined;
+      return previewText(await link.call((api) => api.preview.query({ id, digest })));
     },
   },
   validate: {
@@ -77,13 +74,12 @@ export const INSPECT_COMMANDS: Subcommands = {
           `${active.stale} Its last good version is in force, and /preset ui can restore it.`,
         );
       }
-      const checks = await link.call(async (api) => {
-        const named = words.join(" ") || active?.selector;
-        const ids = named ? [named] : (await api.stacks.list.query()).map(({ selector }) => selector);
-        return Promise.all(ids.map(async (id) => ({ id, ...(await api.stacks.validate.query({ id })) })));
-      });
-      if (checks.some(({ diagnostics }) => countLevel(diagnostics, "error"))) output.failProcess();
-      return checks.map(({ id, diagnostics }) => validationText(id, diagnostics)).join("\n") || noStacks(parts);
+      const named = words.join(" ") || active?.selector;
+      const checked = await link.call((api) => api.stacks.validateAll.query({ ids: named ? [named] : undefined }));
+      if ([checked, ...checked.stacks].some(({ diagnostics }) => countLevel(diagnostics, "error")))
+        output.failProcess();
+      const stacks = checked.stacks.map(({ id, diagnostics }) => validationText(id, diagnostics));
+      return [...checked.diagnostics.map(formatDiagnostic), stacks.join("\n") || noStacks(parts)].join("\n");
     },
   },
   diagnostics: {

@@ -141,9 +141,9 @@ export class Selection {
   private async ask(api: DaemonApi, chosenNow?: string): Promise<ActiveStack | undefined> {
     const { choice } = this;
     const asked = ++this.lastAsked;
-    const { stack, notice, asksConsent } = await api.pi.resolve.mutate(this.status(chosenNow));
+    const { stack, warnings, asksConsent } = await api.pi.resolve.mutate(this.status(chosenNow));
     this.asksConsent = asksConsent;
-    if (notice) this.parts.output.warnOnce(notice);
+    for (const warning of warnings) this.parts.output.warnOnce(warning);
     // The user chose again while this answer was on its way.
     if (!chosenNow && choice !== this.choice) return this.ask(api);
     // The daemon may answer with another selector, as it does for a stack that was renamed.

@@ -2,13 +2,24 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { test as base, vi } from "vitest";
+import { templateErrors } from "../../daemon/compiler/lint/content.ts";
+import { createRegistry } from "../../daemon/compiler/registry.ts";
 import { movedFolders, type Paths, pathsFor } from "../../daemon/lifecycle/paths.ts";
-import { Activation } from "../../daemon/store/activation.ts";
+import { Activation, type Asker } from "../../daemon/store/activation.ts";
+import { GoodVersions } from "../../daemon/store/good-versions.ts";
 import { Library } from "../../daemon/store/library.ts";
+import { Remembered } from "../../daemon/store/remembered.ts";
 import { Revisions } from "../../daemon/store/revisions.ts";
 import { StackWriter } from "../../daemon/store/writer.ts";
 
-export const TRUSTED = { trusted: true };
+/** A caller who trusts the project, and has these macros besides the built-in ones. */
+export function askerWith(...names: string[]): Asker {
+  const macros = [...createRegistry().macros.values(), ...names.map((name) => ({ name, source: "a module" }))];
+  return { trusted: true, judge: async (resolved) => resolved.locate(templateErrors(resolved.stack, macros)) };
+}
+
+export const TRUSTED = askerWith();
+export const UNTRUSTED = { ...TRUSTED, trusted: false };
 
 const FOLDERS = {
   project: "project/.pi/forge/prompt-stacks",
@@ -57,7 +68,8 @@ export class Scratch {
     const revisions = new Revisions(this.paths);
     const library = new Library(this.paths, revisions, onChange);
     const writer = new StackWriter(this.paths, library, revisions);
-    return { revisions, library, writer, activation: new Activation(library, revisions) };
+    const good = new GoodVersions(revisions, new Remembered(this.paths));
+    return { revisions, library, writer, activation: new Activation(library, revisions, good) };
   }
 }
 

@@ -136,7 +136,7 @@ test("a flood of warnings hides no error", () => {
   expect([diagnostics.length, diagnostics[0]?.code, stack]).toEqual([200, "invalid-regex", undefined]);
 });
 
-test("whatever stands in a field, or is cut off, the result is a stack or a located error", () => {
+test("whatever stands in a field, or is cut off, the result is a stack or a located error", async () => {
   const sound = JSON.stringify({
     tools: { allow: ["a"] },
     regex: { rules: [rule("a", "b", { roles: ["user"] })] },
@@ -149,7 +149,7 @@ test("whatever stands in a field, or is cut off, the result is a stack or a loca
   const cut = fc.nat(sound.length).map((length) => sound.slice(0, length));
   const holds = (text: string) =>
     Boolean(load(text).stack ?? validate(text).find(({ level }) => level === "error")?.line);
-  fc.assert(fc.property(fc.oneof(replaced, cut), holds), SEEDED);
+  await fc.assert(fc.property(fc.oneof(replaced, cut), holds), SEEDED);
 });
 
 test.for<[string, number, (count: number) => object]>([
@@ -160,11 +160,17 @@ test.for<[string, number, (count: number) => object]>([
   ],
   ["arguments", LIMITS.macrosPerStack, (count) => ({ items: [{ content: `{{a${"::".repeat(count - 1)}}}` }] })],
   ["macros", LIMITS.macrosPerStack, (count) => ({ syntax: "sillytavern", variables: { a: "<USER>".repeat(count) } })],
+  ["line breaks", LIMITS.linesPerFile, (count) => ({ description: "\n".repeat(count) })],
   ["items", LIMITS.itemsPerStack, (count) => ({ items: Array(count).fill({}) })],
-  ["values", LIMITS.jsonValues, (count) => ({ numbers: Array(count - 4).fill(0) })],
+  ["values", LIMITS.valuesPerStack, (count) => ({ numbers: Array(count - 4).fill(0) })],
 ])("a stack's %s may number %d, and no more", ([what, limit, stackOf]) => {
   expect(load(stackOf(limit)).stack).toBeDefined();
   expect(() => load(stackOf(limit + 1)).require()).toThrow(
     new RegExp(`${what}.* limit of ${limit.toLocaleString("en")}`),
   );
+});
+
+test("a stack in which nearly every value is wrong fails by itself", () => {
+  const items = [{ tags: Array(LIMITS.valuesPerStack - 10).fill(1) }];
+  expect(load({ items }).diagnostics).toHaveLength(LIMITS.diagnosticsPerStack);
 });

@@ -149,12 +149,12 @@ describe("a rename", () => {
 });
 
 describe("revisions", () => {
-  test("that cannot be kept stop a delete, but no save and no turn", ({ scratch, store }) => {
+  test("that cannot be kept stop a delete, but no save and no turn", async ({ scratch, store }) => {
     mkdirSync(scratch.paths.state, { recursive: true });
     writeFileSync(join(scratch.paths.state, "revisions"), "");
     scratch.writeStack("a", COMMENTED);
     store.writer.save("a", stack("a", { name: "New" }), store.library.get("a", TRUSTED).version.revision);
-    expect(store.activation.resolve({ selector: "a" }, TRUSTED).active?.version.stack?.name).toBe("New");
+    expect((await store.activation.resolve({ selector: "a" }, TRUSTED)).active?.resolved.stack.name).toBe("New");
     expect(() => store.writer.delete("a")).toThrow("a.json stays");
   });
 
