@@ -1,8 +1,8 @@
 import { once } from "node:events";
-import { cpSync, readFileSync, rmSync, watch, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { rmSync, watch, writeFileSync } from "node:fs";
 import { expect } from "vitest";
-import { isAlive, type Project, ROOT } from "./support/project.ts";
+import { isAlive } from "./support/project.ts";
+import { release } from "./support/release.ts";
 import { block, history, saying } from "./support/stacks.ts";
 import { test } from "./support/test.ts";
 
@@ -105,19 +105,6 @@ test("a record that is stale, corrupt or now someone else's is replaced, and nob
   expect(project.provider.requests.map(({ raw }) => raw).join()).not.toContain("Rhyme");
 });
 
-/** The command of a copy of the package that calls itself another release. */
-function release(project: Project, version: string, protocol = 1): string {
-  const dist = join(project.root, version, "dist");
-  const ours = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")).version;
-  project.write(join(dist, "../package.json"), { type: "module" });
-  cpSync(join(ROOT, "dist"), dist, { recursive: true });
-  for (const file of ["cli.js", "daemon.js"].map((name) => join(dist, name))) {
-    const renamed = project.read(file).replaceAll(`"${ours}"`, `"${version}"`);
-    writeFileSync(file, renamed.replace(/protocol: (1|PROTOCOL)\b/, `protocol: ${protocol}`));
-  }
-  return join(dist, "bin.js");
-}
-
 test("a newer client replaces the daemon under a running Pi, and an older one never does", async ({ project }) => {
   project.writeStack(saying("default", "Ours."));
   const pi = project.startPi();
@@ -129,7 +116,7 @@ test("a newer client replaces the daemon under a running Pi, and an older one ne
   expect((await project.cli("list")).code).toBe(0);
   expect(await version()).toBe("98.0.0");
 
-  await project.node([release(project, "99.0.0", 2), "list"]);
+  await project.node([release(project, "99.0.0", 99), "list"]);
   expect(await pi.turn("Once more")).toEqual([]);
   expect(pi.notices).toMatch(/99\.0\.0, too new.*Update/);
   expect(await version()).toBe("99.0.0");

@@ -1,26 +1,15 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, globSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, globSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { expect } from "vitest";
-import { isAlive, type Project, ROOT } from "./support/project.ts";
+import { isAlive, ROOT } from "./support/project.ts";
+import { release } from "./support/release.ts";
 import { saying } from "./support/stacks.ts";
 import { test } from "./support/test.ts";
 
 const CLI = join(ROOT, "dist/bin.js");
-
-/** The command of a copy of the package that calls itself another release. */
-function copyOfPackage(project: Project, version: string): string {
-  const dist = join(project.root, version, "dist");
-  const ours = JSON.parse(project.read(join(ROOT, "package.json"))).version;
-  project.write(join(dist, "../package.json"), { type: "module" });
-  cpSync(join(ROOT, "dist"), dist, { recursive: true });
-  for (const file of ["cli.js", "daemon.js"].map((name) => join(dist, name))) {
-    writeFileSync(file, project.read(file).replaceAll(`"${ours}"`, `"${version}"`));
-  }
-  return join(dist, "bin.js");
-}
 
 test("stop kills a hung daemon, and leaves alone a process that only has its pid", async ({ project }) => {
   await project.connect();
@@ -52,7 +41,7 @@ test("a daemon that is killed just after its launch is launched again", async ({
 });
 
 test("a newer daemon whose package was removed gives way", async ({ project }) => {
-  const newer = copyOfPackage(project, "99.0.0");
+  const newer = release(project, "99.0.0");
   await project.node([newer, "list"]);
   rmSync(dirname(newer), { recursive: true });
 
@@ -68,7 +57,7 @@ test.for(["PI_CODING_AGENT_DIR", "PI_FORGE_STATE_DIR"])(
     project.write(".pi/forge/extensions/ours.js", macro("ours"));
     project.write("~/.pi/forge/extensions/mine.js", macro("mine"));
     project.writeStack(saying("poet", "{{ours}} {{mine}}"), "global");
-    const older = copyOfPackage(project, "0.1.0");
+    const older = release(project, "0.1.0");
     for (const args of [["trust"], ["upgrade", "poet", "--write"]]) await project.node([older, ...args]);
     const { pid } = project.daemon!;
 
@@ -108,6 +97,7 @@ test("a state folder that another host's daemon holds names the variable too", a
   await once(elsewhere, "listening");
   project.write(project.recordFile!, { ...project.daemon, port: (elsewhere.address() as AddressInfo).port });
   elsewhere.close();
+  project.setLimits({ daemonAnswerMs: 4000 });
 
   expect((await project.cli("list")).stderr).toMatch(/hosts share that folder.*PI_FORGE_STATE_DIR/);
 });

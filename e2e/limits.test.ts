@@ -106,7 +106,8 @@ test("a module has one time limit to register and another to render", async ({ p
     const { heap_size_limit } = (await import("node:v8")).getHeapStatistics();
     api.registerMacro({ name: "capped", render: () => heap_size_limit < ${HEAP_MB + 100} * 2 ** 20 });`,
   );
-  project.writeStack(saying("default", "{{prompt}} {{tardy}} {{wait::500}} {{wait::700}} {{capped}}"));
+  const main = block("main", "{{prompt}} {{tardy}} {{wait::500}} {{wait::700}} {{capped}}");
+  project.writeStack({ id: "default", items: [{ ...main, optional: true }] });
   const pi = await startCapped(project);
 
   expect((await pi.ask("Hello")).system).toBe("registered {{tardy}} rendered {{wait::700}} true");

@@ -163,7 +163,7 @@ test("a module that loops, throws later or exits is named, and another Pi's turn
   expect((await pi.ask("Throw")).system).toBe("sent");
   await expect.poll(() => pi.command("/preset diagnostics")).toMatch(/throws\.ts.*too late/);
   await pi.command("/preset use exits");
-  expect((await pi.ask("Exit")).system).toBe("{{exits}}");
+  expect(await pi.turn("Exit")).toEqual([]);
   expect(pi.notices).toContain('Macro "exits" failed: it called process.exit');
 
   expect((await other.ask("Afterwards")).system).toBe("fine");

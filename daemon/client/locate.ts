@@ -65,12 +65,14 @@ export async function ensureDaemon(paths: Paths, signal?: AbortSignal): Promise<
   let launches = 0;
   let nextLaunchAt = 0;
   let silence: ForgeError | undefined;
+  let lostLock = false;
   while (Date.now() < deadline) {
     silence = undefined;
     const found = await findDaemon(paths, (error) => (silence = error));
     signal?.throwIfAborted();
     // What this client just started is the best there is, even if the files on disk are older than the running code.
     if (found && (!isNewer(BUILD, found.build) || found.record.pid === child?.pid)) return compatible(found);
+    lostLock ||= child?.exitCode === 0;
     const isStarting = child?.exitCode === null && child.signalCode === null;
     if (found) {
       await askToStop(found.record, REPLACED);
@@ -83,7 +85,7 @@ export async function ensureDaemon(paths: Paths, signal?: AbortSignal): Promise<
     await sleep(POLL_MS);
   }
   const message =
-    child?.exitCode === 0
+    lostLock && !child?.exitCode
       ? `A daemon that cannot be reached from here holds ${paths.state}, as when hosts share that folder. ${STATE_REMEDY}`
       : `The pi-forge daemon did not answer within ${LIMITS.daemonAnswerMs / 1000} s. Its log is ${paths.log}.`;
   throw silence ?? new ForgeError("SERVICE_UNAVAILABLE", message);

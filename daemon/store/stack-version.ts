@@ -44,7 +44,7 @@ export class StackVersion {
     } catch (error) {
       this.revision = revisionOf(content);
       this.diagnostics = [{ level: "error", code: "unreadable", message: errorText(error), file }];
-      // In any encoding, the key's letters are there as bytes. A folder has no key.
+      // Whatever the encoding, the key's letters are among the bytes. With no bytes, anything may be in the file.
       this.mayActivate = content.length ? ACTIVATION.test(Buffer.from(content).toString("latin1")) : !isFolder(file);
       return;
     }
