@@ -86,6 +86,13 @@ test("diff shows a lost rule or policy that the sample request does not", async 
   expect((await project.cli("diff", "before", "before")).stdout).toContain("the same request");
 });
 
+test("the home folder is no project: init there writes only a stack that is named global", async ({ project }) => {
+  const refused = await project.cli("init", "--cwd", project.home);
+  expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining("global:ID") });
+  expect(existsSync(project.path("~/.pi/forge"))).toBe(false);
+  expect(await json(project, "init", "--cwd", project.home, "--id", "global:mine")).toMatchObject({ scope: "global" });
+});
+
 test("wrong usage exits 2 and starts nothing; a failure exits 1 with a code", async ({ project }) => {
   for (const args of [[], ["frobnicate"], ["preview"], ["use", "x"], ["ui", "up"], ["import", "x", "--set", "y"]]) {
     expect(await project.cli(...args), args.join(" ")).toMatchObject({ code: 2, stdout: "" });

@@ -13,7 +13,7 @@ export interface StackSummary {
   revision: string;
   name?: string;
   description?: string;
-  /** It has no load errors, so it can be activated. */
+  /** It has no load errors, so it can be saved and previewed. */
   loadable: boolean;
   errors: number;
   warnings: number;

@@ -237,6 +237,10 @@ export class StackWriter {
   }
 
   folder(scope: Scope): string {
+    if (!this.paths.forgeFolders[scope].length) {
+      const message = `${this.paths.project} holds your global stacks, and is no project. Go to one, or name the stack global:ID.`;
+      throw new ForgeError("BAD_REQUEST", message);
+    }
     return join(this.paths.forge[scope], "prompt-stacks");
   }
 }
