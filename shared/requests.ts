@@ -57,6 +57,8 @@ export interface LoggedRequest {
   /** The provider refused the request, or it was aborted. */
   error?: string;
   hasPayload: boolean;
+  /** It was captured, but the payload was too large to keep, or has made way for newer ones. */
+  payloadDropped?: boolean;
 }
 
 /** Both requests in outline, from the message in which they part. */

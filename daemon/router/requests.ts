@@ -2,6 +2,7 @@ import * as z from "zod";
 import { ForgeError } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { LoggedRequest } from "../../shared/requests.ts";
+import { maskChange } from "../sessions/payloads.ts";
 import type { Context } from "./services.ts";
 import { procedure, router, sessionId } from "./trpc.ts";
 
@@ -25,10 +26,10 @@ export const requestsRouter = router({
         .slice(-limit),
     ),
 
-  /** One request, with its change from the one before and its masked payload, if that was captured. */
-  get: procedure.input(z.object({ id: z.string() })).query(({ ctx, input }) => {
+  /** One request, with its change from the one before and its payload, if that was captured. Both are masked. */
+  get: procedure.input(z.object({ id: z.string() })).query(async ({ ctx, input }) => {
     const found = ctx.requests.get(input.id);
     if (!maySee(ctx, found.request)) throw new ForgeError("FORBIDDEN", "That request is another Pi's.");
-    return found;
+    return { ...found, change: found.change && (await maskChange(found.change)) };
   }),
 });

@@ -1,47 +1,75 @@
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { ForgeError } from "../../shared/errors.ts";
-import { isRecord } from "../../shared/json.ts";
+import { isRecord, sameJson } from "../../shared/json.ts";
+import type { RequestChange } from "../../shared/requests.ts";
+import { sharedStartLength } from "../../shared/smallest-change.ts";
+import { findCredentials } from "../secrets/detect.ts";
 import { requireInside, writeAtomically } from "../store/files.ts";
 
 const MASK = "[redacted]";
 const CREDENTIAL_KEY =
   /api[-_]?key|authorization|bearer|secret|password|cookie|credential|private[-_]?key|token(?!s|izer|[-_]?(budget|count|limit))/i;
 
-const KEY_SHAPES = [
-  /\b[sr]k[-_](?=[\w-]{0,200}[\dA-Z])[\w-]{16,}/g,
-  /\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xai-|gsk_|hf_|npm_|AIza)[\w-]{20,}/g,
-  /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/g,
-  /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/g,
-  /(?<=\bBearer )[\w.~+/-]{16,}=*/g,
-  /(?<=-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)(?:[^-]|-(?!----))+/g,
-];
+async function maskText(text: string): Promise<string> {
+  let [masked, position] = ["", 0];
+  for (const { start, end } of await findCredentials(text)) {
+    masked += text.slice(position, start) + MASK;
+    position = end;
+  }
+  return masked + text.slice(position);
+}
+
+function parseObject(text: string): Record<string, unknown> | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    return isRecord(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A copy with each text replaced. `isSecret` holds under a credential's name. */
+function mapTexts(value: unknown, replace: (text: string) => string, isSecret = false, inSchema = false): unknown {
+  if (typeof value === "string") return isSecret ? MASK : replace(value);
+  if (Array.isArray(value)) return value.map((element) => mapTexts(element, replace, isSecret, inSchema));
+  if (!isRecord(value)) return value;
+  const entries = Object.entries(value).map(([key, child]) => {
+    // A tool's parameter may be called "password"; its description is no secret.
+    const isSchema = inSchema || (key === "properties" && value.type === "object");
+    // OpenAI's APIs carry a tool call's arguments as JSON in a string.
+    const inner = key === "arguments" && typeof child === "string" ? parseObject(child) : undefined;
+    const mapped = mapTexts(inner ?? child, replace, isSecret || (!inSchema && CREDENTIAL_KEY.test(key)), isSchema);
+    return [key, !inner ? mapped : sameJson(inner, mapped) ? child : JSON.stringify(mapped)];
+  });
+  return Object.fromEntries(entries);
+}
 
 /** A payload as JSON, whole but for credentials. Only text is masked, so limits, counters and tool schemas stay. */
-export function maskPayload(payload: unknown): string {
-  const maskText = (text: string): string => KEY_SHAPES.reduce((rest, shape) => rest.replace(shape, MASK), text);
-  const mask = (value: unknown, secret: boolean, inSchema: boolean): unknown => {
-    if (typeof value === "string") return secret ? MASK : maskText(value);
-    if (Array.isArray(value)) return value.map((element) => mask(element, secret, inSchema));
-    if (!isRecord(value)) return value;
-    return Object.fromEntries(
-      Object.entries(value).map(([key, child]) => {
-        // A tool's parameter may be called "password"; its description is no secret.
-        const isSchema = inSchema || (key === "properties" && value.type === "object");
-        return [key, mask(child, secret || (!inSchema && CREDENTIAL_KEY.test(key)), isSchema)];
-      }),
-    );
-  };
-  return JSON.stringify(mask(payload, false, false), null, 2);
+export async function maskPayload(payload: unknown): Promise<string> {
+  const masked = new Map<string, string>();
+  mapTexts(payload, (text) => {
+    masked.set(text, text);
+    return text;
+  });
+  for (const text of masked.keys()) masked.set(text, await maskText(text));
+  return JSON.stringify(
+    mapTexts(payload, (text) => masked.get(text) ?? text),
+    null,
+    2,
+  );
+}
+
+export async function maskChange({ before, after, breakOffset }: RequestChange): Promise<RequestChange> {
+  const masked = { before: await maskText(before), after: await maskText(after) };
+  return breakOffset === undefined
+    ? masked
+    : { ...masked, breakOffset: sharedStartLength(masked.before, masked.after) };
 }
 
 function isEarlierCapture(file: string): boolean {
-  try {
-    const value: unknown = JSON.parse(readFileSync(file, "utf8"));
-    return isRecord(value) && ["messages", "input", "contents"].some((key) => Array.isArray(value[key]));
-  } catch {
-    return false;
-  }
+  const value = statSync(file).isFile() ? parseObject(readFileSync(file, "utf8")) : undefined;
+  return ["messages", "input", "contents"].some((key) => Array.isArray(value?.[key]));
 }
 
 /** Where a payload may be saved: inside the project, never as code, and over nothing but an earlier capture. */

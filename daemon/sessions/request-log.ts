@@ -28,6 +28,7 @@ export class RequestLog {
     maxSize: LIMITS.capturedPayloadBytes,
     sizeCalculation: (text) => text.length,
   });
+  private readonly captured = new LRUCache<string, true>({ max: LIMITS.loggedRequests });
 
   constructor(private readonly onChange: () => void) {}
 
@@ -47,6 +48,7 @@ export class RequestLog {
 
   addPayload(requestId: string, text: string): void {
     this.payloads.set(requestId, text);
+    this.captured.set(requestId, true);
     this.onChange();
   }
 
@@ -62,6 +64,8 @@ export class RequestLog {
   }
 
   private complete({ request }: LogEntry): LoggedRequest {
-    return { ...request, ...this.outcomes.peek(request.id), hasPayload: this.payloads.has(request.id) };
+    const hasPayload = this.payloads.has(request.id);
+    const payloadDropped = hasPayload ? undefined : this.captured.peek(request.id);
+    return { ...request, ...this.outcomes.peek(request.id), hasPayload, payloadDropped };
   }
 }
