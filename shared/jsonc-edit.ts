@@ -62,7 +62,9 @@ export function withKeyRenamed<Owner extends object>(owner: Owner, key: string, 
   const former = new Map((owner as Traced)[FORMER_KEYS]);
   const original = former.get(key) ?? key;
   former.delete(key);
-  const entries = Object.entries(owner).map(([it, value]): [string, unknown] => [it === key ? name : it, value]);
+  const entries = Object.entries(owner)
+    .filter(([it]) => it !== name || it === key)
+    .map(([it, value]): [string, unknown] => [it === key ? name : it, value]);
   return { ...(Object.fromEntries(entries) as Owner), [FORMER_KEYS]: former.set(name, original) };
 }
 

@@ -26,12 +26,13 @@ export function sampleFacts(stack: Pick<Stack, "tools" | "skills">, cwd: string)
     snippet: `(sample) Pi's summary of ${name}`,
     guidelines: [],
   }));
+  const canReadSkills = tools.some(({ name }) => name === "read" || name === "bash");
   const bodies = {
     tools: tools.map(({ name, snippet }) => `- ${name}: ${snippet}`).join("\n"),
     rules: "- (sample) Pi's general rules",
     docs: "(sample) Where Pi's documentation is",
     project_context: "(sample) The project's AGENTS.md",
-    skills: permits(stack.skills, SAMPLE_SKILL.name) ? "(sample) The loaded skills" : "",
+    skills: canReadSkills && permits(stack.skills, SAMPLE_SKILL.name) ? "(sample) The loaded skills" : "",
     model: "(sample) The model's name",
     cwd,
   };
@@ -55,10 +56,10 @@ export function sampleFacts(stack: Pick<Stack, "tools" | "skills">, cwd: string)
   };
 }
 
-export function sampleToolTraffic(): HistoryMessage[] {
+export function sampleToolTraffic(result = "(sample) The contents of a file."): HistoryMessage[] {
   return [
     { key: 0, role: "assistant", parts: [{ type: "toolCall", id: "sample", name: "read", chars: 20 }] },
-    { ...textMessage(0, "toolResult", "(sample) The contents of a file."), toolCallId: "sample" },
+    { ...textMessage(0, "toolResult", result), toolCallId: "sample" },
   ];
 }
 

@@ -1,9 +1,11 @@
+import type { BenchSample } from "../../shared/bench.ts";
 import type { Diagnostic } from "../../shared/diagnostics.ts";
 import { ForgeError } from "../../shared/errors.ts";
 import type { SnapshotRequest } from "../../shared/pi-protocol.ts";
 import type { Preview } from "../../shared/preview.ts";
 import type { Rule } from "../../shared/stack-schema.ts";
 import type { BenchResult } from "../compiler/regex/bench.ts";
+import type { RuleTrial } from "../compiler/regex/trial.ts";
 import type { AttachedPi } from "../sessions/attached-pi.ts";
 import type { Caller, Sessions } from "../sessions/sessions.ts";
 import type { Judge } from "../store/good-versions.ts";
@@ -96,6 +98,19 @@ export class Workbench {
   tryRule(rule: Rule, subject: string | AttachedPi): Promise<BenchResult[]> {
     const run = (on: string | PiSnapshot): Promise<BenchResult[]> => this.engine.run((jobs) => jobs.tryRule(rule, on));
     return typeof subject === "string" ? run(subject) : this.withSnapshot(subject, {}, run);
+  }
+
+  /** On the sample, or without one on the viewer's Pi's conversation. */
+  bench(resolution: Resolution, viewer: Viewer, ruleIndex: number, sample?: BenchSample): Promise<RuleTrial> {
+    const resolved = requireLoaded(resolution);
+    const { tools, skills, regex } = resolved.stack;
+    const rule = regex?.rules[ruleIndex];
+    if (!rule) throw new ForgeError("NOT_FOUND", `The stack has no rule at index ${ruleIndex}.`);
+    const run = (subject?: BenchSample | PiSnapshot): Promise<RuleTrial> =>
+      this.engine.run((jobs) =>
+        jobs.tryInStack({ revision: resolved.digest, stack: resolved.stack }, this.audience(viewer), rule, subject),
+      );
+    return viewer.pi && !sample ? this.withSnapshot(viewer.pi, { tools, skills }, run) : run(sample);
   }
 
   /** Without a Pi, project modules count if the user agreed to them here or in any attached Pi. */

@@ -1,8 +1,10 @@
 import * as z from "zod";
+import { BENCH_PLACES } from "../../shared/bench.ts";
 import { ForgeError } from "../../shared/errors.ts";
 import { ruleSchema } from "../../shared/stack-schema.ts";
 import { checkRule } from "../compiler/lint/rules.ts";
 import { dialectOf } from "../compiler/dialects/index.ts";
+import { FILTERS } from "../compiler/template/filters.ts";
 import { procedure, router, sessionId, stackSource, trustedProcedure, viewerOf } from "./trpc.ts";
 
 /** The next request of a saved stack or a draft: for the named Pi's conversation, or with samples. */
@@ -26,11 +28,12 @@ export const preview = procedure
     return ctx.workbench.preview(resolution, viewer, { message, followUp, sampleHistory, running });
   });
 
-/** Macros, slots and modules. Given a stack, `names` is all that may stand between braces in its syntax. */
+/** Macros, filters, slots and modules. Given a stack, `names` is all that may stand between braces in its syntax. */
 export const catalog = procedure.input(stackSource.optional()).query(async ({ ctx, input = {} }) => {
   const report = await ctx.workbench.catalogFor(viewerOf(ctx, input.sessionId));
   const stack = (input.id ?? input.text) === undefined ? undefined : ctx.library.resolve(input, ctx.caller).stack;
-  return { ...report, names: stack ? dialectOf(stack).names(stack, report.macros) : [] };
+  const filters = [...FILTERS].map(([name, { description }]) => ({ name, description }));
+  return { ...report, filters, names: stack ? dialectOf(stack).names(stack, report.macros) : [] };
 });
 
 export const regexRouter = router({
@@ -45,6 +48,18 @@ export const regexRouter = router({
         input.sessionId ? ctx.sessions.get(input.sessionId, ctx.caller) : input.text,
       );
     }),
+
+  /** What a stack's rule, given by its index, changes in a compiled request, and the places that it does not reach. */
+  bench: procedure
+    .input(
+      stackSource.extend({
+        rule: z.int().min(0),
+        sample: z.object({ text: z.string(), place: z.enum(BENCH_PLACES) }).optional(),
+      }),
+    )
+    .query(({ ctx, input }) =>
+      ctx.workbench.bench(ctx.library.resolve(input, ctx.caller), viewerOf(ctx, input.sessionId), input.rule, input.sample),
+    ),
 });
 
 export const modulesRouter = router({

@@ -35,12 +35,17 @@ export class EditorDoor {
 
   private async start(): Promise<{ listener: Listener; warning?: string }> {
     const { port, warning } = readEditorPort(this.paths);
-    const listener = await this.listen(port ?? this.remembered.values.editorPort ?? 0).catch(() => this.listen(0));
+    const former = this.remembered.values.editorPort;
+    const wanted = port ?? former;
+    const listener = await this.listen(wanted ?? 0).catch(() => this.listen(0));
     this.remembered.set({ editorPort: listener.port });
-    return {
-      listener,
-      warning:
-        port && port !== listener.port ? `Port ${port} is not free, so the editor uses ${listener.port}.` : warning,
-    };
+    const warnings = [
+      warning,
+      wanted && wanted !== listener.port && `Port ${wanted} is not free, so the editor uses ${listener.port}.`,
+      former &&
+        former !== listener.port &&
+        `The port has changed. Open tabs and unsaved drafts stay with port ${former}.`,
+    ];
+    return { listener, warning: warnings.filter(Boolean).join(" ") || undefined };
   }
 }

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import type { BenchSample } from "../../shared/bench.ts";
 import type { ModuleReport, Registrations } from "../../shared/catalog.ts";
 import { type HistoryMessage, placeOfNewTurn, textMessage, textOf } from "../../shared/conversation.ts";
 import type { Finding } from "../../shared/diagnostics.ts";
@@ -13,17 +14,19 @@ import type {
   Snapshot,
 } from "../../shared/pi-protocol.ts";
 import type { RenderedTurn, RuleCount } from "../../shared/plan.ts";
+import { permits } from "../../shared/policy.ts";
 import type { Preview, PreviewNote, RequestView } from "../../shared/preview.ts";
 import type { Rule, Stack } from "../../shared/stack-schema.ts";
 import { viewsOf } from "../compiler/history.ts";
 import { layOut, type RequestInput, untouchedPlan } from "../compiler/layout.ts";
 import { checkPatterns } from "../compiler/lint/content.ts";
 import { describe, requestView } from "../compiler/describe.ts";
-import { stopsRequest } from "../compiler/items.ts";
+import { isSlot, stopsRequest } from "../compiler/items.ts";
 import { markerWrittenBy } from "../compiler/regex/markers.ts";
 import { type BenchResult, tryRule } from "../compiler/regex/bench.ts";
 import { RuleRunner } from "../compiler/regex/runner.ts";
 import { finalizeRules, redactionRules, selectMessages } from "../compiler/regex/selection.ts";
+import { type RuleTrial, type TrialInput, tryInStack } from "../compiler/regex/trial.ts";
 import { renderTurn } from "../compiler/render.ts";
 import { PLACEHOLDER_MESSAGE, sampleConversation, sampleFacts, sampleToolTraffic } from "../compiler/samples.ts";
 import { packageMacro, packageSlot, type RenderInPi } from "../compiler/user-renderers.ts";
@@ -72,6 +75,13 @@ function notesOn({ messages }: RequestView, { traits }: Facts, isStopped: boolea
   }
   if (isStopped) notes.push({ code: "stopped", message: "This request would not be sent, because of the errors." });
   return notes;
+}
+
+/** Pi leaves its section out when no tool could read a skill, and a stack need not place it. */
+function listsSkills({ items }: Stack, { systemPieces, messages }: RequestView): boolean {
+  const slots = items.filter((item) => isSlot(item, "skills")).map(({ id }) => id);
+  const pieces = [...systemPieces, ...messages.flatMap((message) => message.pieces)];
+  return pieces.some(({ text, section, itemId = "" }) => text && (section === "skills" || slots.includes(itemId)));
 }
 
 /** What the main thread asks of the worker. */
@@ -146,7 +156,11 @@ export class Jobs {
       contextWindow: facts.model?.contextWindow,
       available: {
         tools: facts.toolCatalog,
-        skills: facts.skills.map(({ name, description }) => ({ name, description })),
+        skills: facts.skills.map(({ name, description, disableModelInvocation }) => ({
+          name,
+          description,
+          listed: listsSkills(stack, view) && !disableModelInvocation && permits(stack.skills, name),
+        })),
       },
       notes: [
         ...notes,
@@ -191,6 +205,20 @@ export class Jobs {
       parts.filter((part) => part?.type === "text").map((part) => ({ role, text: textOf([part]) })),
     );
     return tryRule(rule, texts).filter((result) => result.matchCount);
+  }
+
+  tryInStack(
+    source: Versioned,
+    audience: Audience,
+    rule: Rule,
+    subject?: BenchSample | PiSnapshot,
+  ): Promise<RuleTrial> {
+    const stack = this.intern(source);
+    const snapshot = subject && "clientId" in subject ? subject : undefined;
+    const { facts = sampleFacts(stack, this.project), messages } = snapshot ? this.previewed(snapshot) : {};
+    const render: TrialInput["render"] = async (situation) =>
+      (await this.render(stack, audience, situation, snapshot?.variables ?? {})).turn;
+    return tryInStack({ stack, rule, facts, render }, subject && "place" in subject ? subject : messages);
   }
 
   forget(clientId: string): void {
