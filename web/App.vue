@@ -5,11 +5,14 @@ import { useConnection } from "./connection/connection.ts";
 import OfflineDialog from "./connection/OfflineDialog.vue";
 import { styleNonce } from "./csp.ts";
 import ConflictDialog from "./draft/ConflictDialog.vue";
+import ErrorsDialog from "./draft/ErrorsDialog.vue";
+import OtherDraftDialog from "./draft/OtherDraftDialog.vue";
 import { useDraft } from "./draft/store.ts";
 import DropZone from "./import/DropZone.vue";
 import ImportDialog from "./import/ImportDialog.vue";
 import CreateDialog from "./library/CreateDialog.vue";
 import DeleteDialog from "./library/DeleteDialog.vue";
+import RenameDialog from "./library/RenameDialog.vue";
 import RequestsView from "./requests/RequestsView.vue";
 import AppToolbar from "./shell/AppToolbar.vue";
 import { onShortcut } from "./shell/commands.ts";
@@ -45,8 +48,22 @@ watchEffect(() => {
     <CreateDialog v-else-if="dialog?.name === 'new'" :example="dialog.example" @close="close" />
     <CreateDialog v-else-if="dialog?.name === 'fork'" :original="dialog.stack" @close="close" />
     <DeleteDialog v-else-if="dialog?.name === 'delete'" :stack="dialog.stack" @close="close" />
+    <RenameDialog v-else-if="dialog?.name === 'rename'" :stack="dialog.stack" @close="close" />
     <ConflictDialog v-else-if="dialog?.name === 'conflict'" @close="close" />
-    <ImportDialog v-else-if="dialog?.name === 'import'" :upload="dialog.upload" @close="close" />
+    <ErrorsDialog
+      v-else-if="dialog?.name === 'errors'"
+      :errors="dialog.errors"
+      :replacing="dialog.replacing"
+      @close="close"
+    />
+    <OtherDraftDialog v-else-if="dialog?.name === 'other-draft'" :other="dialog.draft" @close="close" />
+    <ImportDialog
+      v-else-if="dialog?.name === 'import'"
+      :key="dialog.upload.data"
+      :upload="dialog.upload"
+      :card="dialog.card"
+      @close="close"
+    />
     <DropZone />
     <NoticeToast />
   </ConfigProvider>

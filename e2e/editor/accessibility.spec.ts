@@ -1,8 +1,8 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect, type Page } from "@playwright/test";
-import { example } from "../support/stacks.ts";
+import { block, example, history } from "../support/stacks.ts";
 import { PRESET, showcase } from "./showcase.ts";
-import { test } from "./test.ts";
+import { onDisk, startPi, test } from "./test.ts";
 
 /** With SCREENSHOTS set to a folder, each view is also drawn there, in both themes and at both widths. */
 async function inspect(page: Page, view: string): Promise<void> {
@@ -101,6 +101,52 @@ test("the first screen and the dialogs are accessible in both themes", async ({ 
 
   await editor.click("Compare");
   await inspect(page, "conflict");
+});
+
+test("the focus goes to what was made, and stays near what was removed", async ({ project, open }) => {
+  const editor = await open();
+  const { keyboard } = editor.page;
+  await editor.click("New");
+  await expect(editor.field("Stack name")).toBeFocused();
+  await keyboard.type("Café Notes");
+  await keyboard.press("Enter");
+  await expect(editor.find("button", /Café Notes.*project:cafe-notes/)).toBeFocused();
+  expect(onDisk(project, "cafe-notes").name).toBe("Café Notes");
+
+  await editor.menu("Add", "Your own text");
+  await expect(editor.field("Name")).toBeFocused();
+  await editor.click("Delete");
+  await expect(editor.page.locator("[data-row] [aria-current=true]")).toBeFocused();
+  for (const [tab, remove] of [
+    ["Regex", "Delete"],
+    ["Parameters", "Remove name"],
+  ] as const) {
+    await editor.tab(tab);
+    await editor.click("Add");
+    await expect(editor.field("Name")).toBeFocused();
+    await editor.click(remove);
+    await expect(editor.find("button", "Add")).toBeFocused();
+  }
+});
+
+test("in Chinese, examples, slots, macros and cache causes are translated", async ({ project, open }) => {
+  const editor = await open();
+  const { page } = editor;
+  await editor.menu("Theme and language", "简体中文");
+  await expect(editor.find("button", /^代码审查员/)).toContainText("审查代码但不能修改");
+  await inspect(page, "welcome-zh");
+
+  project.writeStack({ id: "default", items: [block("echo", "{{lastUserMessage}}"), history()] });
+  await editor.find("textbox", "文本").pressSequentially("{{cw");
+  await expect(page.getByRole("listbox")).toContainText("工作目录");
+  await editor.row("history").click();
+  await expect(page.getByRole("tabpanel")).toContainText(/对话内容.*略去先前的思考内容/s);
+
+  const pi = await startPi(project, "north");
+  for (const message of ["一", "二"]) await pi.turn(message);
+  await editor.choose("请求");
+  await expect(page.getByRole("main")).toContainText(/有了新的值.*把会变化的内容移到/s);
+  await inspect(page, "requests-zh");
 });
 
 test("the page fits 1024 wide, resizes by keyboard, and keeps the user's theme and language", async ({ open }) => {

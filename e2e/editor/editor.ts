@@ -9,6 +9,9 @@ export class Editor {
   readonly preview: Locator;
   readonly problems: Locator;
   readonly dialog: Locator;
+  readonly toast: Locator;
+  /** Whether the draft is saved. */
+  readonly state: Locator;
   /** The selected block's text. */
   readonly text: Locator;
   readonly json: Locator;
@@ -19,6 +22,8 @@ export class Editor {
     this.preview = this.find("group", "The request that the model gets");
     this.problems = this.find("region", "Problems");
     this.dialog = page.getByRole("dialog");
+    this.toast = page.locator(".toast");
+    this.state = page.locator("header [role=status]");
     this.text = this.find("textbox", "Text");
     this.json = this.find("textbox", "Raw JSON");
   }
@@ -81,9 +86,14 @@ export class Editor {
   }
 
   async save(): Promise<void> {
-    await this.page.getByText("Unsaved changes").waitFor();
+    await this.state.getByText("Unsaved changes").waitFor();
     await this.page.keyboard.press("ControlOrMeta+s");
-    await this.page.getByRole("banner").getByText("Saved", { exact: true }).waitFor();
+    await this.state.getByText("Saved", { exact: true }).waitFor();
+  }
+
+  /** Waits out the pause in typing, after which the draft's text is worked out and kept. */
+  async pause(): Promise<void> {
+    await this.page.waitForTimeout(250);
   }
 
   async pickFile(button: string, name: string, content: object): Promise<void> {

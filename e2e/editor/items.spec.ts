@@ -124,6 +124,40 @@ test("text has completion and diagnostics in the stack's own syntax", async ({ o
   await expect(editor.problems.getByRole("img", { name: "Advice" })).toBeVisible();
 });
 
+test("completion replaces the whole word, takes Tab, and offers parameters first, filters and tools", async ({
+  open,
+}) => {
+  const editor = await open(saying("notes", "", { schemaVersion: 2, parameters: { tone: "dry" } }));
+  const { keyboard } = editor.page;
+  const accept = async (first: RegExp, result: string): Promise<void> => {
+    await expect(editor.page.getByRole("listbox").getByRole("option").first()).toHaveText(first);
+    await keyboard.press("Tab");
+    await expect(editor.text).toHaveText(result);
+  };
+  await editor.write(editor.text, "{{ tnoe }}");
+  for (let left = 0; left < 6; left++) await keyboard.press("ArrowLeft");
+  await keyboard.press("Control+Space");
+  await accept(/^parameters\.tone/, "{{ parameters.tone }}");
+  await keyboard.type(" | up");
+  await accept(/^upper/, "{{ parameters.tone | upper }}");
+  await expect(editor.preview).toContainText("DRY");
+  await editor.write(editor.text, " ");
+  await keyboard.type("{% if gre");
+  await accept(/^runtime\.tool\.grep/, " {% if runtime.tool.grep");
+
+  await editor.tab("Parameters");
+  await editor.field("Name").fill("my tone");
+  await expect(editor.page.getByText(/A template reaches only.*It stays “tone”/)).toBeVisible();
+});
+
+test("an item that fails stops the request, unless it is ticked as optional", async ({ open }) => {
+  const editor = await open(saying("notes", "{{ parameters.nowhere }}", { schemaVersion: 2 }));
+  const stopped = editor.page.getByText("This request would not be sent");
+  await expect(stopped).toBeVisible();
+  await editor.field("Leave it out if it fails").check();
+  await expect(stopped).toBeHidden();
+});
+
 test("a user's slot gets a form from its options, and a changed module is reloaded", async ({ project, open }) => {
   const tide = (word: string): string => `export default (api) => api.registerSlot({
     name: "tide",

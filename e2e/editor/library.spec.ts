@@ -45,6 +45,52 @@ test("a dropped file overwrites only when told to, and a foreign one is named", 
   await expect(confirm).toBeDisabled();
 });
 
+test("the import dialog says when overwriting takes effect at once", async ({ project, open }) => {
+  const editor = await open(saying("default", "Mine."), saying("notes", "Mine."));
+  await (await startPi(project, "north", "--stack", "notes")).turn("Hello");
+  await editor.dropFile("notes.json", saying("notes", "Theirs."));
+  await expect(editor.dialog).toContainText("in use in north");
+  await expect(editor.dialog).not.toContainText("nothing is activated");
+  await editor.dialog.getByLabel("Id", { exact: true }).fill("default");
+  await expect(editor.dialog).toContainText("activates itself");
+  await editor.dialog.getByLabel("Id", { exact: true }).fill("fresh");
+  await expect(editor.dialog).toContainText("nothing is activated");
+});
+
+test("the import dialog takes a dropped card, names its fields, and shows an error in a small window", async ({
+  open,
+}) => {
+  const editor = await open();
+  await editor.pickFile("Choose a file", "Night guide.json", PRESET);
+  const report = editor.find("group", "Import report");
+  await expect(report).toContainText("“Prompt order” imports one");
+  await expect(report).not.toContainText("--");
+  await editor.dropFile("Mira.json", { spec: "chara_card_v2", data: { name: "Mira", description: "A guide." } });
+  await expect(editor.find("button", "Remove Mira.json")).toBeVisible();
+  await expect(report).not.toContainText("“Character's name”.");
+
+  await editor.dialog.getByLabel("Id", { exact: true }).fill("no id");
+  for (const size of [
+    { width: 1100, height: 620 },
+    { width: 620, height: 620 },
+  ]) {
+    await editor.page.setViewportSize(size);
+    await expect(editor.dialog.getByRole("alert")).toBeInViewport({ ratio: 1 });
+  }
+});
+
+test("picking a Pi under Activate never switches the stack off", async ({ project, open }) => {
+  const editor = await open(saying("default", "Mine."));
+  const pi = await startPi(project, "north");
+  await pi.turn("Hello");
+  await editor.menu("Activate", /^north/);
+  await expect(editor.toast).toHaveText("Active from the next turn.");
+  expect((await pi.ask("Again")).system).toBe("Mine.");
+  await editor.menu("Activate", "Switch off in north");
+  await expect(editor.toast).toContainText("without a stack");
+  expect((await pi.ask("Once more")).system).not.toContain("Mine.");
+});
+
 test("a stack is forked into the other scope, found and exported", async ({ project, open }) => {
   const editor = await open(saying("notes", "Hi."));
   await editor.menu("More actions", "Fork");

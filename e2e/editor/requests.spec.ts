@@ -1,5 +1,6 @@
 import { expect } from "@playwright/test";
-import { block, history } from "../support/stacks.ts";
+import { LIMITS } from "../../shared/limits.ts";
+import { block, history, saying } from "../support/stacks.ts";
 import { downloaded, startPi, test } from "./test.ts";
 
 test("arming captures the next request of that Pi only, and a cache break leads to its item", async ({
@@ -23,7 +24,7 @@ test("arming captures the next request of that Pi only, and a cache break leads 
   await expect(timeline.filter({ hasText: "Payload" })).toHaveCount(1);
   await expect(north).toContainText("Arm payload");
 
-  await timeline.nth(1).click();
+  await expect(timeline.nth(1).getByRole("button")).toHaveAttribute("aria-current", "true");
   await editor.field("Search the payload").fill("puffins");
   await expect(editor.find("group", "Payload").getByRole("mark")).toHaveText(["Puffins", "Puffins"]);
   const payload = await downloaded(editor.page, () => editor.click("Download"));
@@ -35,4 +36,90 @@ test("arming captures the next request of that Pi only, and a cache break leads 
   await expect(editor.find("group", "Differences")).toContainText(/The cache breaks here.*Topic: Terns/s);
   await editor.click("Open the item");
   await expect(editor.text).toHaveText("Topic: {{lastUserMessage}}");
+});
+
+test("keys are masked in the payload and in the change, and code that only looks like one is not", async ({
+  project,
+  open,
+}) => {
+  const key = `sk-${"A1b2".repeat(6)}`;
+  const code = 'hf_hub_download_with_retries("-----BEGIN RSA PRIVATE KEY-----", and_then_more)';
+  project.writeStack({
+    id: "default",
+    regex: { rules: [{ id: "none", stage: "history", pattern: "^$" }] },
+    items: [history()],
+  });
+  project.provider.willReply(
+    { call: { name: "read", args: { path: `a\n${key}`, password: "hunter2" } } },
+    { text: "No." },
+  );
+  const [editor, pi] = await Promise.all([open(), startPi(project, "north")]);
+  await pi.turn("Log in");
+  await editor.choose("Requests");
+  await editor.click("Arm payload");
+  await editor.find("button", "Armed").waitFor();
+  expect((await pi.ask(`${key} ${code}`)).raw).toContain("hunter2");
+
+  const payload = await downloaded(editor.page, () => editor.click("Download"));
+  expect(payload).not.toMatch(/hunter2|A1b2/);
+  expect(JSON.stringify(JSON.parse(payload))).toContain(JSON.stringify(code).slice(1, -1));
+  await editor.tab("Change from the previous request");
+  await expect(editor.find("group", "Differences")).toContainText(`[redacted] ${code}`);
+});
+
+test("a failed request is marked, what is being read stays, and Pis of one name are told apart", async ({
+  project,
+  open,
+}) => {
+  const editor = await open(saying("default", "Hi."));
+  const [first, second] = await Promise.all([startPi(project, "twin"), startPi(project, "twin")]);
+  const ends = [(await first.sessionId()).slice(-8), (await second.sessionId()).slice(-8)];
+  const timeline = editor.find("list", "Timeline").getByRole("listitem");
+  await first.turn("One");
+  await editor.choose("Requests");
+  await expect(timeline).toHaveCount(1);
+  project.provider.willReply({ status: 503 });
+  await first.turn("Two");
+  await second.turn("Three");
+  await expect(timeline).toHaveText([/twin/, /Retry/, /Failed\s*$/, /twin/]);
+  await expect(timeline.last().getByRole("button")).toHaveAttribute("aria-current", "true");
+  await timeline.nth(2).click();
+  await expect(editor.find("region", "Request").getByRole("alert")).toContainText("503");
+  await expect(editor.find("region", "Request")).not.toContainText("No cache break");
+
+  await editor
+    .find("list", "Pi sessions")
+    .getByRole("listitem")
+    .filter({ hasText: ends[1] })
+    .getByRole("button")
+    .click();
+  await editor.find("button", "Armed").waitFor();
+  await Promise.all([first.quit(), second.quit()]);
+  await expect(editor.page.getByText(`twin ${ends[1]} is no longer armed`)).toBeVisible();
+  await editor.page.reload();
+  await expect(timeline.first()).toContainText(`twin ${ends[1]}`);
+  await expect(timeline.last()).toContainText(`twin ${ends[0]}`);
+});
+
+test("the payload's search goes from match to match, and a payload that was dropped says so", async ({
+  project,
+  open,
+}) => {
+  const editor = await open(saying("default", `needle${"\nhay".repeat(200)}\nneedle`));
+  const pi = await startPi(project, "north");
+  for (let turn = 0; turn <= LIMITS.capturedPayloads; turn++) {
+    await pi.command("/payload next");
+    await pi.turn("Hello");
+  }
+  await editor.choose("Requests");
+  const marks = editor.find("group", "Payload").getByRole("mark");
+  await editor.field("Search the payload").fill("needle");
+  await expect(editor.page.getByText("1 of 2", { exact: true })).toBeVisible();
+  await expect(marks.last()).not.toBeInViewport();
+  await editor.click("Next match");
+  await expect(editor.page.getByText("2 of 2", { exact: true })).toBeVisible();
+  await expect(marks.last()).toBeInViewport();
+
+  await editor.find("list", "Timeline").getByRole("listitem").last().click();
+  await expect(editor.page.getByText("was captured, but its payload is gone")).toBeVisible();
 });

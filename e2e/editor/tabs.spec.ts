@@ -38,6 +38,7 @@ test("each tab's edits reach the file, and its comments and unknown keys stay", 
   await editor.field("Replacement").fill("#");
   await editor.field("Max depth").fill("4");
   await editor.field("user").check();
+  await editor.field("How often").selectOption("Once a turn");
   await editor.field("Expand SillyTavern macros").selectOption("replace");
 
   await editor.tab("Policy");
@@ -64,7 +65,8 @@ test("each tab's edits reach the file, and its comments and unknown keys stay", 
       rules: [
         {
           id: "rule",
-          stage: "history",
+          stage: "compiled",
+          frequency: "turn",
           pattern: "\\d+",
           flags: "g",
           replace: "#",
@@ -116,6 +118,9 @@ test("a file that is not UTF-8 says so, and files that share an id are edited ap
   for (const name of ["left", "right"]) project.write(`${folder}/${name}.json`, saying("twin", name));
   const editor = await open();
   await expect(editor.find("region", "Preview").getByRole("alert")).toContainText("not UTF-8");
+  await expect(editor.page.getByRole("tabpanel")).toContainText(/left as it is.*not UTF-8/s);
+  await expect(editor.json).toHaveCount(0);
+  await expect(editor.find("button", "Save")).toBeDisabled();
 
   await editor.openStack("right.json");
   await editor.write(editor.text, "Changed.");

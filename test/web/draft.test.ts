@@ -1,6 +1,12 @@
+import { ChangeSet } from "@codemirror/state";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { sameJson } from "../../shared/json.ts";
+import { parseJsonc, withKeyRenamed } from "../../shared/jsonc-edit.ts";
+import { shownText, withEdits } from "../../web/code/line-breaks.ts";
 import { Draft } from "../../web/draft/draft.ts";
 import { UndoHistory } from "../../web/draft/undo.ts";
+import { SEEDED } from "../support/properties.ts";
 
 describe("a draft", () => {
   const text = '{\n  // mine\n  "id": "a",\n  "context": { "followUps": "natural" },\n  "items": []\n}\n';
@@ -37,6 +43,66 @@ describe("a draft", () => {
     const draft = Draft.fromText(source);
     expect(draft.stack).toBeUndefined();
     expect(draft.with(["id"], "b").text).toBe(source);
+  });
+});
+
+describe("any edits", () => {
+  const gap = fc.constantFrom("", " ", "\n  ", "\n\n  // above\n  ", " // beside\n", " /* inside */ ", "\r\n\t");
+  const skeleton = `~{~"id"~:~"a"~,~"name":"N\\u00e9",~"parameters":{~"x":1.0,~"y":[~1,~2^~]^~},~"items":[~
+    {"kind":"block",~"id":"p","enabled":true^~}~,~{"kind":"block","id":"q"},~{~"kind":"slot","id":"r"}^~]^~}~`;
+  const texts = fc
+    .tuple(fc.array(gap, { minLength: 30 }), fc.array(fc.constantFrom("", ","), { minLength: 6 }))
+    .map(([gaps, commas]) =>
+      skeleton.replace(/[~^]/g, (mark, at) => (mark === "~" ? gaps[at % 30]! : commas[at % 6]!)),
+    );
+
+  const moves: ((draft: Draft, stack: any, n: number) => Draft)[] = [
+    (draft, _stack, n) => draft.with(["name"], n % 2 ? `name ${n}` : undefined),
+    (draft, _stack, n) => draft.with(["parameters", "xyz"[n % 3]!], n % 2 ? [n] : undefined),
+    (draft, { parameters = {} }, n) =>
+      draft.with(["parameters"], withKeyRenamed(parameters, "xyz"[n % 3]!, "xyzw"[n % 4]!)),
+    (draft, { items }, n) => draft.with(["items"], items.toSpliced(n % 3, 1)),
+    (draft, { items }, n) => draft.with(["items"], items.toSpliced(n % 4, 0, { kind: "block", id: `new-${n}` })),
+    (draft, { items }) => draft.with(["items"], items.toReversed()),
+    (draft, { items }, n) => (items.length ? draft.with(["items", n % items.length, "id"], `id-${n}`) : draft),
+    (draft, { items }, n) => (items.length ? draft.with(["items", n % items.length, "enabled"], n > 5, true) : draft),
+  ];
+  const edits = fc.array(fc.tuple(fc.constantFrom(...moves), fc.nat(11)), { maxLength: 8 });
+
+  test("give a text that holds their value, and the first bytes when they end at the first value", async () => {
+    await fc.assert(
+      fc.property(texts, edits, (text, steps) => {
+        let draft = Draft.fromText(text);
+        for (const [move, n] of steps) {
+          draft = move(draft, draft.stack, n);
+          expect(sameJson(parseJsonc(draft.text), draft.stack), draft.text).toBe(true);
+        }
+        // Typed in anew, so that nothing but its value ties it to the text.
+        const first = JSON.parse(JSON.stringify(parseJsonc(text)));
+        for (const key of ["items", "parameters", "name"]) draft = draft.with([key], first[key]);
+        expect(draft.text).toBe(text);
+        expect(draft.with(["id"], "b").text).toBe(text.replace('"a"', '"b"'));
+      }),
+      { ...SEEDED, numRuns: 500 },
+    );
+  });
+
+  test("that a reload interrupts still go on from the file's text", () => {
+    const text = '{\n  "name": "A", // why\n  "id": "a",\n  "items": []\n}';
+    const cleared = Draft.fromText(text).with(["name"], undefined).text;
+    expect(Draft.resumed(cleared, text).with(["name"], "B").text).toBe(text.replace('"A"', '"B"'));
+  });
+
+  test("of a shown text leave the other line breaks as they are", () => {
+    const source = "a\r\nb\nc\r\nd";
+    const edits = ChangeSet.of(
+      [
+        { from: 1, insert: "!" },
+        { from: 5, to: 6, insert: "\n\n" },
+      ],
+      shownText(source).length,
+    );
+    expect(withEdits(source, edits)).toBe("a!\r\nb\nc\r\n\r\nd");
   });
 });
 

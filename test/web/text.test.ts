@@ -1,5 +1,12 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { dialectOf } from "../../daemon/compiler/dialects/index.ts";
+import { BUILT_IN_SLOTS } from "../../daemon/compiler/slots/index.ts";
+import { BUILT_IN_MACROS } from "../../daemon/compiler/template/macros.ts";
+import { readExamples } from "../../daemon/store/examples.ts";
+import { stackSchema } from "../../shared/stack-schema.ts";
 import { macroSpans } from "../../web/code/macro-spans.ts";
+import builtIns from "../../web/i18n/built-ins.zh-CN.json" with { type: "json" };
 import en from "../../web/i18n/en.json" with { type: "json" };
 import zh from "../../web/i18n/zh-CN.json" with { type: "json" };
 import { reportLines } from "../../web/import/report-lines.ts";
@@ -43,4 +50,19 @@ test("both languages have the same messages, with the same placeholders", () => 
       ),
     );
   expect(placeholders(zh)).toEqual(placeholders(en));
+});
+
+test("each description of an example, a slot or a macro is in built-ins.zh-CN.json, and nothing else is", () => {
+  const macros = BUILT_IN_MACROS.map((macro) => ({ ...macro, source: "built-in" }));
+  const stacks = [{}, { schemaVersion: 2, parameters: { some: {} } }, { syntax: "sillytavern" }].map((more) =>
+    stackSchema.parse({ id: "a", items: [], ...more }),
+  );
+  const examples = readExamples(join(import.meta.dirname, "../..")).map((example) => example.require());
+  const described = [
+    ...examples,
+    ...examples.map(({ name }) => ({ description: name })),
+    ...BUILT_IN_SLOTS.flatMap((slot) => [slot, ...Object.values(slot.options ?? {})]),
+    ...stacks.flatMap((stack) => dialectOf(stack).names(stack, macros)),
+  ];
+  expect(new Set(Object.keys(builtIns))).toEqual(new Set(described.flatMap(({ description }) => description ?? [])));
 });

@@ -5,9 +5,10 @@ import { EditorState, type Extension, Transaction } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 import { onBeforeUnmount, onMounted, useTemplateRef, watch } from "vue";
 import type { Diagnostic, Span } from "../../shared/diagnostics.ts";
+import { smallestChange } from "../../shared/smallest-change.ts";
 import { styleNonce } from "../csp.ts";
 import "./editor.css";
-import { smallestChange } from "../../shared/smallest-change.ts";
+import { shownOffset, shownText, withEdits } from "./line-breaks.ts";
 
 const { label, extensions, problems, cursor } = defineProps<{
   label: string;
@@ -23,16 +24,18 @@ const text = defineModel<string>({ required: true });
 
 const host = useTemplateRef("host");
 let view: EditorView;
+/** The text with its own line breaks. The model gets it a moment later. */
+let source = text.value;
 
 function within({ start, end }: Span): { from: number; to: number } {
-  const { length } = view.state.doc;
-  return { from: Math.min(start, length), to: Math.min(end, length) };
+  return { from: shownOffset(source, start), to: shownOffset(source, end) };
 }
 
 function showText(): void {
-  const shown = view.state.doc.toString();
-  if (shown === text.value) return;
-  const changes = smallestChange(shown, text.value);
+  source = text.value;
+  const [shown, wanted] = [view.state.doc.toString(), shownText(source)];
+  if (shown === wanted) return;
+  const changes = smallestChange(shown, wanted);
   const follow = view.hasFocus && { selection: { anchor: changes.from + changes.insert.length }, scrollIntoView: true };
   view.dispatch({ changes, ...follow, annotations: Transaction.remote.of(true) });
 }
@@ -57,20 +60,20 @@ function showCursor(): void {
 onMounted(() => {
   view = new EditorView({
     parent: host.value ?? undefined,
-    doc: text.value,
+    doc: shownText(source),
     extensions: [
       extensions,
       // No history of its own: undo belongs to the whole draft.
       keymap.of(defaultKeymap),
-      // Carriage returns stay in the text, so nothing is rewritten and the daemon's offsets fit.
+      // A carriage return on its own is a character like any other, so that it is not rewritten.
       EditorState.lineSeparator.of("\n"),
       EditorView.clipboardInputFilter.of((pasted) => pasted.replaceAll("\r\n", "\n")),
       EditorView.lineWrapping,
       EditorView.cspNonce.of(styleNonce),
       EditorView.contentAttributes.of(() => ({ "aria-label": label, tabindex: "0" })),
-      EditorView.updateListener.of(({ docChanged, transactions, state }) => {
+      EditorView.updateListener.of(({ docChanged, transactions, changes }) => {
         if (docChanged && !transactions.some((change) => change.annotation(Transaction.remote)))
-          text.value = state.doc.toString();
+          text.value = source = withEdits(source, changes);
       }),
     ],
   });

@@ -8,6 +8,7 @@ import { useConnection } from "./connection.ts";
 
 const connection = useConnection();
 const draft = useDraft();
+const { port } = location;
 const cause = computed(() => (connection.status === "expired" ? "expired" : "lost"));
 </script>
 
@@ -20,9 +21,12 @@ const cause = computed(() => (connection.status === "expired" ? "expired" : "los
       <dt class="muted">{{ t("offline.inTerminal") }}</dt>
       <dd><code>pi-forge ui</code></dd>
     </dl>
+    <p class="muted">{{ t("offline.otherPort", { port }) }}</p>
     <p>{{ t(draft.isAtRisk ? "draft.notKept" : "offline.draftKept") }}</p>
     <template v-if="draft.isDirty" #actions>
-      <button type="button" class="button" @click="draft.download"><Download />{{ t("offline.download") }}</button>
+      <button type="button" class="button" @click="draft.download('draft')">
+        <Download />{{ t("offline.download") }}
+      </button>
     </template>
   </ModalDialog>
 </template>

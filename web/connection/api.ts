@@ -4,6 +4,7 @@ import { EventSource, type EventSourceInit } from "eventsource";
 import type { AppRouter } from "../../daemon/router/index.ts";
 import type { Diagnostic } from "../../shared/diagnostics.ts";
 import { QUIET_PARAMETER } from "../../shared/errors.ts";
+import { t } from "../i18n/index.ts";
 import { token } from "./token.ts";
 
 export type Inputs = inferRouterInputs<AppRouter>;
@@ -18,15 +19,29 @@ const eventSourceOptions: EventSourceInit = {
   fetch: (address, init) => fetch(address, { ...init, headers: { ...init.headers, ...headers() } }),
 };
 
+/** Browsers say no more than "Failed to fetch". */
+async function reach(address: RequestInfo | URL, init?: RequestInit): Promise<Response> {
+  try {
+    return await fetch(address, init);
+  } catch (error) {
+    throw new Error(t("offline.noAnswer"), { cause: error });
+  }
+}
+
 export const api = createTRPCClient<AppRouter>({
   links: [
     splitLink({
       condition: ({ type }) => type === "subscription",
       true: httpSubscriptionLink({ url, EventSource, eventSourceOptions }),
-      false: httpLink({ url: `${url}?${QUIET_PARAMETER}`, headers, methodOverride: "POST" }),
+      false: httpLink({ url: `${url}?${QUIET_PARAMETER}`, headers, fetch: reach, methodOverride: "POST" }),
     }),
   ],
 });
+
+/** The connection broke, so the call may or may not have been carried out. */
+export function isCutOff(error: unknown): boolean {
+  return isTRPCClientError(error) && !error.data;
+}
 
 /** What the daemon said in refusing a call. Undefined if it was not reached. */
 export function refusalOf(error: unknown): { code: string; diagnostics?: Diagnostic[] } | undefined {

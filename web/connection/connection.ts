@@ -38,7 +38,7 @@ export const useConnection = defineStore("connection", () => {
     } while (!signal.aborted && status.value !== "expired");
   }
 
-  trackToken();
+  trackToken(() => status.value === "live");
   watch(
     token,
     (_token, _former, onCleanup) => {

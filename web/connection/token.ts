@@ -1,6 +1,7 @@
 import { ref } from "vue";
 
 const KEY = "token";
+const tabs = new BroadcastChannel(KEY);
 
 /** The tab's own token, else the last one that worked in any tab. */
 export const token = ref(sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY) ?? "");
@@ -17,15 +18,18 @@ function takeFromAddress(): void {
   history.replaceState(null, "", location.pathname);
 }
 
-/** Follows the address, and the other tabs: one new link reconnects them all. */
-export function trackToken(): void {
+/** Follows the address, and the other tabs: opening one link that works reconnects them all. */
+export function trackToken(isWorking: () => boolean): void {
   takeFromAddress();
-  addEventListener("hashchange", takeFromAddress);
-  addEventListener("storage", ({ key, newValue }) => {
-    if (key === KEY && newValue) use(newValue);
+  tabs.onmessage = ({ data }: MessageEvent<string>) => use(data);
+  addEventListener("hashchange", () => {
+    const former = token.value;
+    takeFromAddress();
+    if (token.value === former && isWorking()) shareToken();
   });
 }
 
 export function shareToken(): void {
   localStorage.setItem(KEY, token.value);
+  tabs.postMessage(token.value);
 }

@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { t } from "../i18n/index.ts";
+import { saveOrAsk } from "../shell/commands.ts";
 import DiffView from "../ui/DiffView.vue";
 import ModalDialog from "../ui/ModalDialog.vue";
 import { useDraft } from "./store.ts";
@@ -7,9 +8,7 @@ import { useDraft } from "./store.ts";
 const emit = defineEmits<{ close: [] }>();
 const draft = useDraft();
 
-async function keepMine(): Promise<void> {
-  if (!(await draft.save(draft.saved?.revision))) throw new Error(t("conflict.again"));
-}
+const keepMine = (): Promise<boolean> => saveOrAsk({ replacing: draft.saved?.revision });
 
 function takeTheirs(): void {
   draft.revert();
@@ -25,7 +24,7 @@ function takeTheirs(): void {
     wide
     @close="emit('close')"
   >
-    <div class="card column versions">
+    <div class="card column comparison">
       <DiffView
         :before="draft.saved?.text ?? ''"
         :after="draft.current.text"
@@ -39,10 +38,3 @@ function takeTheirs(): void {
     </template>
   </ModalDialog>
 </template>
-
-<style scoped>
-.versions {
-  max-height: 56vh;
-  overflow: hidden;
-}
-</style>

@@ -1,4 +1,4 @@
-import { computed, shallowRef } from "vue";
+import { computed, ref, shallowRef } from "vue";
 import type { JsonPath } from "../../shared/json.ts";
 import type { StackFile } from "../../shared/stack-schema.ts";
 import type { Place } from "../shell/navigation.ts";
@@ -7,9 +7,18 @@ import { UndoHistory } from "./undo.ts";
 
 const SETTLE_MS = 150;
 
+interface State {
+  draft: Draft;
+  /** Shared by the states that go back to one version on disk, so that saving one of them moves them all on. */
+  base: { revision: string };
+  place: Place;
+}
+
 /** The draft that is being edited, with undo. An undo returns to the place where its edit was made. */
 export class DraftBuffer {
-  readonly history = new UndoHistory<{ draft: Draft; place: Place }>();
+  readonly history = new UndoHistory<State>();
+  /** The revision that the draft started from. A save over any other is a conflict. */
+  readonly base = ref({ revision: "" });
   readonly current = shallowRef(Draft.fromText(""));
   /** The draft as of the last pause in typing. Whatever is costly follows this one. */
   readonly settled = shallowRef(this.current.value);
@@ -20,34 +29,42 @@ export class DraftBuffer {
 
   constructor(private readonly navigation: { place: Place }) {}
 
-  /** Starts on another file. */
-  load(text: string): void {
+  /** Starts afresh from the disk. No undo leads back over this. */
+  load({ text, revision }: { text: string; revision: string }): void {
     this.history.clear();
+    this.base.value = { revision };
     this.show(Draft.fromText(text));
   }
 
-  /** Replaces the whole text, as a step that can be undone. */
-  replace(text: string): void {
-    if (text === this.current.value.text) return;
-    this.record();
-    this.show(Draft.fromText(text));
+  /** Replaces the whole draft, as a step that can be undone. */
+  replace(draft: Draft, revision: string): void {
+    if (draft.text !== this.current.value.text) this.record();
+    if (revision !== this.base.value.revision) this.base.value = { revision };
+    this.show(draft);
+  }
+
+  /** The disk now holds `draft`, and further edits start from its text. */
+  markSaved(draft: Draft, revision: string): void {
+    this.base.value.revision = revision;
+    if (draft === this.current.value) this.show(Draft.fromText(draft.text));
   }
 
   type(text: string): void {
     this.edit(Draft.fromText(text), "raw JSON");
   }
 
-  /** Sets one value, or with `undefined` removes it. */
-  set(path: JsonPath, value: unknown): void {
+  /** Sets one value, or with `undefined` removes it. `unset` is the value that a missing key stands for. */
+  set(path: JsonPath, value: unknown, unset?: unknown): void {
     const isTyped = typeof value === "string" || typeof value === "number" || value === undefined;
-    this.edit(this.current.value.with(path, value), isTyped ? JSON.stringify(path) : undefined);
+    this.edit(this.current.value.with(path, value, unset), isTyped ? JSON.stringify(path) : undefined);
     this.stack.value = this.current.value.stack;
   }
 
   step(direction: "undo" | "redo"): void {
-    const target = this.history.step(direction, ({ place }) => ({ draft: this.current.value, place }));
+    const target = this.history.step(direction, ({ place }) => this.state(place));
     if (!target) return;
     this.navigation.place = target.place;
+    this.base.value = target.base;
     this.show(target.draft);
   }
 
@@ -65,7 +82,11 @@ export class DraftBuffer {
   }
 
   private record(field?: string): void {
-    this.history.record({ draft: this.current.value, place: this.navigation.place }, field);
+    this.history.record(this.state(this.navigation.place), field);
+  }
+
+  private state(place: Place): State {
+    return { draft: this.current.value, base: this.base.value, place };
   }
 
   private show(draft: Draft): void {

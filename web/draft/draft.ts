@@ -1,6 +1,5 @@
-import { getNodeValue, type ParseError, parseTree } from "jsonc-parser";
-import { isRecord, type JsonPath, ownValue } from "../../shared/json.ts";
-import { rewriteJsonc } from "../../shared/jsonc-edit.ts";
+import { isRecord, type JsonPath, ownValue, sameJson } from "../../shared/json.ts";
+import { formerIndex, parseJsonc, rewriteJsonc } from "../../shared/jsonc-edit.ts";
 import { type StackFile, stackSchema } from "../../shared/stack-schema.ts";
 
 /** Forms can show a stack with missing or out-of-range values, but not one with text where a list belongs. */
@@ -21,9 +20,7 @@ function fitsForms(value: unknown): value is StackFile {
 
 function readStack(text: string): StackFile | undefined {
   try {
-    const errors: ParseError[] = [];
-    const tree = parseTree(text, errors, { allowTrailingComma: true });
-    const value: unknown = tree && !errors.length ? getNodeValue(tree) : undefined;
+    const value = parseJsonc(text);
     return fitsForms(value) ? value : undefined;
   } catch {
     // Nested too deeply to parse. The daemon's check names the limit.
@@ -31,48 +28,65 @@ function readStack(text: string): StackFile | undefined {
   }
 }
 
-/** A copy with one value replaced. `undefined` removes its key, and the objects that this leaves empty. */
-function withValue(owner: unknown, [step, ...rest]: JsonPath, value: unknown): unknown {
-  if (step === undefined) return value;
+interface Edit {
+  /** `undefined` removes the key, and the objects that this leaves empty. */
+  value: unknown;
+  /** The value that a missing key stands for. An edit that means what the text said keeps the text's way to say it. */
+  unset?: unknown;
+}
+
+/** A copy of `owner` with one value replaced. `original` is the same part of the text that the draft started from. */
+function edited(owner: unknown, original: unknown, [step, ...rest]: JsonPath, edit: Edit): unknown {
+  const { value, unset } = edit;
+  if (step === undefined) return unset !== undefined && sameJson(value ?? unset, original ?? unset) ? original : value;
   if (typeof step === "number") {
     const list = owner as unknown[];
-    return list.with(step, withValue(list[step], rest, value) ?? {});
+    const former = (original as unknown[] | undefined)?.[formerIndex(list[step]) ?? -1];
+    return list.with(step, edited(list[step], former, rest, former ? edit : { value }) ?? {});
   }
-  const child = withValue(ownValue(owner, step), rest, value);
+  const child = edited(ownValue(owner, step), ownValue(original, step), rest, edit);
   const copy = { ...(isRecord(owner) ? owner : {}), [step]: child };
   if (child === undefined) delete copy[step];
-  return Object.keys(copy).length ? copy : undefined;
+  return Object.keys(copy).length || sameJson(copy, original) ? copy : undefined;
 }
 
 /**
  * A stack at one moment of editing, both as text and as data. It never changes, so undo is a list of these.
+ * Its text is the last one that the user or the disk gave, plus the net change, so a detour leaves no trace.
  * Whichever form an edit did not give is worked out when it is first asked for, never on each key.
  */
 export class Draft {
   private constructor(
-    /** The text, or while `isWritten` is false an earlier one, whose comments and layout are to be kept. */
-    private source: string,
-    private isWritten: boolean,
+    private readonly origin: Draft | undefined,
+    private written?: string,
     private parsed?: { stack?: StackFile },
   ) {}
 
   static fromText(text: string): Draft {
-    return new Draft(text, true);
+    return new Draft(undefined, text);
+  }
+
+  /** A draft that was kept as text. If the forms made it from `origin`, it goes on from there. */
+  static resumed(text: string, origin: string): Draft {
+    const plain = Draft.fromText(text);
+    const stack = plain.stack && (JSON.parse(JSON.stringify(plain.stack)) as StackFile);
+    const continued = new Draft(Draft.fromText(origin), undefined, { stack });
+    return stack && continued.text === text ? continued : plain;
   }
 
   get text(): string {
-    if (!this.isWritten) this.source = rewriteJsonc(this.source, this.stack);
-    this.isWritten = true;
-    return this.source;
+    return (this.written ??= rewriteJsonc(this.origin?.text ?? "", this.stack));
   }
 
   /** Undefined if only the raw JSON can be edited. */
   get stack(): StackFile | undefined {
-    return (this.parsed ??= { stack: readStack(this.source) }).stack;
+    return (this.parsed ??= { stack: readStack(this.text) }).stack;
   }
 
-  with(path: JsonPath, value: unknown): Draft {
+  with(path: JsonPath, value: unknown, unset?: unknown): Draft {
     if (!this.stack) return this;
-    return new Draft(this.source, false, { stack: withValue(this.stack, path, value) as StackFile });
+    const origin = this.origin ?? this;
+    const stack = edited(this.stack, origin.stack, path, { value, unset }) as StackFile;
+    return new Draft(origin, undefined, { stack });
   }
 }

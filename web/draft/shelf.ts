@@ -1,50 +1,96 @@
-import { reactive } from "vue";
+import { shallowReactive } from "vue";
 
-/** Unsaved text, and the revision that it started from. */
+/** An unsaved draft, as the browser keeps it. */
 export interface Shelved {
+  key: string;
+  file: string;
+  /** That of the stack when the draft was last edited. */
+  selector?: string;
   text: string;
+  /** The revision that it started from. */
   revision: string;
+  /** Milliseconds since 1970. */
+  at: number;
+  /** Its stack was deleted, so one that has the same name now may be another. */
+  isOrphan?: boolean;
 }
 
-const PREFIX = "draft:";
+const PREFIX = "unsaved:";
+/** Earlier releases kept one `{ text, revision }` per file, under this and its path. */
+const FORMER_PREFIX = "draft:";
 
-/**
- * Keeps unsaved drafts in the browser, by their file's path. Each is kept twice: for this tab, so that two tabs keep
- * their own, and for the browser, so that one outlives its tab.
- */
+/** Keeps unsaved drafts in the browser. A file can have many, and no page ever writes over another page's. */
 export class Shelf {
-  /** The files that have a draft. */
-  readonly files = reactive(new Set<string>());
-  /** The drafts that were too large for the browser's storage, and that closing the page would lose. */
-  readonly unstored = reactive(new Map<string, Shelved>());
+  readonly drafts = shallowReactive(new Map<string, Shelved>());
+  /** The keys of the drafts that were too large for the browser's storage, and that closing the page would lose. */
+  readonly unstored = shallowReactive(new Set<string>());
+  private readonly writtenHere = new Set<string>();
 
   constructor() {
-    const keys = [...Object.keys(sessionStorage), ...Object.keys(localStorage)];
-    for (const key of keys) if (key.startsWith(PREFIX)) this.files.add(key.slice(PREFIX.length));
-  }
-
-  get(file: string): Shelved | undefined {
-    const stored = sessionStorage.getItem(PREFIX + file) ?? localStorage.getItem(PREFIX + file);
-    return this.unstored.get(file) ?? (stored ? (JSON.parse(stored) as Shelved) : undefined);
-  }
-
-  put(file: string, draft: Shelved): void {
-    this.files.add(file);
-    try {
-      const stored = JSON.stringify(draft);
-      for (const storage of [sessionStorage, localStorage]) storage.setItem(PREFIX + file, stored);
-      this.unstored.delete(file);
-    } catch {
-      this.unstored.set(file, draft);
+    for (const key of Object.keys(localStorage)) this.read(key);
+    addEventListener("storage", ({ key }) => this.read(key ?? ""));
+    for (const storage of [localStorage, sessionStorage]) {
+      for (const key of Object.keys(storage).filter((it) => it.startsWith(FORMER_PREFIX))) {
+        const former = JSON.parse(storage.getItem(key) ?? "") as Pick<Shelved, "text" | "revision">;
+        storage.removeItem(key);
+        this.put({ ...former, file: key.slice(FORMER_PREFIX.length) });
+      }
     }
   }
 
-  /** Leaves alone what another tab has put there since. */
-  remove(file: string): void {
-    const key = PREFIX + file;
-    if (localStorage.getItem(key) === sessionStorage.getItem(key)) localStorage.removeItem(key);
+  /** Newest first. */
+  of(file: string): Shelved[] {
+    return [...this.drafts.values()].filter((draft) => draft.file === file).sort((a, b) => b.at - a.at);
+  }
+
+  /** The draft that this tab last had for a file, also before a reload. */
+  ownOf(file: string): Shelved | undefined {
+    return this.of(file).find(({ key }) => sessionStorage.getItem(key));
+  }
+
+  /** Keeps this tab's draft, in the place of the one that it grew from. */
+  put(draft: Omit<Shelved, "key" | "at">, previous?: Shelved): Shelved {
+    if (previous) this.read(previous.key);
+    const twin = this.of(draft.file).find(({ text }) => text === draft.text);
+    const ownKey = previous && this.writtenHere.has(previous.key) ? previous.key : undefined;
+    const shelved = { ...draft, key: twin?.key ?? ownKey ?? PREFIX + crypto.randomUUID(), at: twin?.at ?? Date.now() };
+    if (!twin) this.writtenHere.add(shelved.key);
+    if (previous && previous.key !== shelved.key) this.remove(previous);
+    for (const other of this.of(draft.file)) sessionStorage.removeItem(other.key);
+    sessionStorage.setItem(shelved.key, "own");
+    this.write(shelved);
+    return shelved;
+  }
+
+  update({ key }: Shelved, changes: Partial<Shelved>): void {
+    const stored = this.read(key);
+    if (stored) this.write({ ...stored, ...changes });
+  }
+
+  /** Leaves it alone if its own tab has edited it since. */
+  remove({ key, text }: Shelved): void {
     sessionStorage.removeItem(key);
-    this.unstored.delete(file);
-    this.files.delete(file);
+    if (this.read(key)?.text !== text) return;
+    localStorage.removeItem(key);
+    this.drafts.delete(key);
+    this.unstored.delete(key);
+  }
+
+  private read(key: string): Shelved | undefined {
+    if (!key.startsWith(PREFIX) || this.unstored.has(key)) return this.drafts.get(key);
+    const stored = localStorage.getItem(key);
+    if (stored) this.drafts.set(key, JSON.parse(stored) as Shelved);
+    else this.drafts.delete(key);
+    return this.drafts.get(key);
+  }
+
+  private write(draft: Shelved): void {
+    this.drafts.set(draft.key, draft);
+    try {
+      localStorage.setItem(draft.key, JSON.stringify(draft));
+      this.unstored.delete(draft.key);
+    } catch {
+      this.unstored.add(draft.key);
+    }
   }
 }

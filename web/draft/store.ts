@@ -1,41 +1,51 @@
 import { defineStore } from "pinia";
 import { computed, ref, shallowRef, watch } from "vue";
 import type { JsonPath } from "../../shared/json.ts";
-import { api, type Outputs, refusalOf } from "../connection/api.ts";
+import { api, type Inputs, refusalOf } from "../connection/api.ts";
 import { useLive } from "../connection/query.ts";
 import { useNavigation } from "../shell/navigation.ts";
 import { baseName, downloadJson } from "../ui/files.ts";
 import { DraftBuffer } from "./buffer.ts";
-import { Shelf } from "./shelf.ts";
+import {
+  baseAfterRename,
+  type ListedStack,
+  readAgain,
+  readStackFile,
+  type SavedStack,
+  type StackFileRef,
+  successorOf,
+  textAfterRename,
+} from "./disk.ts";
+import { Draft } from "./draft.ts";
+import { Shelf, type Shelved } from "./shelf.ts";
 
-type SavedStack = Omit<Outputs["stacks"]["get"], "stack"> & { text: string };
-type StackFileRef = Pick<SavedStack, "scope" | "file">;
+type SaveOptions = Pick<Inputs["stacks"]["save"], "revision" | "refuseErrors" | "sessionId">;
 
-/** By its file's name, which holds when a stack's id is edited. Undefined if the file is gone. */
-async function read({ scope, file }: StackFileRef): Promise<SavedStack | undefined> {
-  try {
-    const { stack, text = "", ...saved } = await api.stacks.get.query({ id: `${scope}:${baseName(file)}` });
-    return { ...saved, text };
-  } catch (error) {
-    if (refusalOf(error)?.code === "NOT_FOUND") return undefined;
-    throw error;
-  }
-}
+const LATE_SAVE_MS = 2000;
 
 /** The open stack: what is on disk, the draft, and how the two stand to one another. */
 export const useDraft = defineStore("draft", () => {
-  const navigation = useNavigation();
-  const buffer = new DraftBuffer(navigation);
+  const buffer = new DraftBuffer(useNavigation());
   const shelf = new Shelf();
   /** The newest version known to be on disk. */
   const saved = shallowRef<SavedStack>();
-  /** The revision that the draft started from. */
-  const base = ref("");
+  /** The draft's own copy on the shelf. */
+  const shelved = shallowRef<Shelved>();
   const isDeleted = ref(false);
+  const saving = ref<"started" | "late">();
 
   const differs = (): boolean => buffer.current.value.text !== saved.value?.text;
   const isDirty = computed(() => saved.value !== undefined && (!buffer.isSettled.value || differs()));
-  const isStale = computed(() => saved.value !== undefined && !isDeleted.value && base.value !== saved.value.revision);
+  const isStale = computed(
+    () => isDirty.value && !isDeleted.value && buffer.base.value.revision !== saved.value?.revision,
+  );
+  /** Why the file gives no text. */
+  const unreadable = computed(() => saved.value?.diagnostics.find(({ code }) => code === "unreadable")?.message);
+  /** The stack's other drafts, which wait for the user to take or discard them. */
+  const others = computed(() => {
+    const shown = [saved.value?.text, shelved.value?.text];
+    return shelf.of(saved.value?.file ?? "").filter(({ text }) => !shown.includes(text));
+  });
 
   // Reads and saves take turns, so the echo of our own save is never taken for someone else's change.
   let queue: Promise<unknown> = Promise.resolve();
@@ -47,84 +57,133 @@ export const useDraft = defineStore("draft", () => {
 
   function shelve(): void {
     if (!saved.value) return;
-    if (differs()) shelf.put(saved.value.file, { text: buffer.current.value.text, revision: base.value });
-    else shelf.remove(saved.value.file);
+    const { file, selector } = saved.value;
+    const { text } = buffer.current.value;
+    const draft = { file, selector, text, revision: buffer.base.value.revision, isOrphan: isDeleted.value };
+    if (shelved.value && !differs()) shelf.remove(shelved.value);
+    shelved.value = differs() ? shelf.put(draft, shelved.value) : undefined;
+  }
+
+  /** Puts a stack on the screen as it is on disk. The draft that was there stays on the shelf. */
+  function show(stack?: SavedStack): void {
+    shelve();
+    shelved.value = undefined;
+    saved.value = stack;
+    isDeleted.value = false;
+    buffer.load(stack ?? { text: "", revision: "" });
+  }
+
+  /** A draft from the shelf, brought up to date with a rename. */
+  async function caughtUp({ selector, text, revision }: Shelved, stack: SavedStack): Promise<[Draft, string]> {
+    if (!selector || selector === stack.selector) return [Draft.resumed(text, stack.text), revision];
+    return [Draft.resumed(textAfterRename(text, selector, stack), stack.text), await baseAfterRename(revision, stack)];
   }
 
   function open(target: StackFileRef): Promise<void> {
     return inTurn(async () => {
       if (target.file === saved.value?.file) return sync();
-      const found = await read(target);
-      shelve();
-      saved.value = found;
-      isDeleted.value = false;
-      if (!found) return;
-      const kept = shelf.get(found.file);
-      buffer.load(found.text);
-      base.value = found.revision;
-      if (!kept) return;
-      shelf.put(found.file, kept);
-      buffer.replace(kept.text);
-      if (differs()) base.value = kept.revision;
+      const found = await readStackFile(target);
+      if (!found) return show();
+      for (const done of shelf.of(found.file).filter(({ text }) => text === found.text)) shelf.remove(done);
+      const own = shelf.ownOf(found.file);
+      const kept = own ?? shelf.of(found.file)[0];
+      const [draft, base] = kept && !kept.isOrphan ? await caughtUp(kept, found) : [];
+      show(found);
+      // Another tab's draft of another revision may even be of another stack, so it is only offered.
+      if (!draft || !base || !(own ?? base === found.revision) || unreadable.value) return;
+      shelved.value = kept;
+      buffer.replace(draft, base);
+    });
+  }
+
+  /** Goes on with one of the other drafts. The present one becomes one of them. */
+  function take(other: Shelved): Promise<void> {
+    return inTurn(async () => {
+      if (!saved.value) return;
+      const [draft, base] = await caughtUp(other, saved.value);
+      show(saved.value);
+      shelved.value = other;
+      buffer.replace(draft, base);
     });
   }
 
   /** Follows the disk, unless that would cost unsaved edits. */
   async function sync(): Promise<void> {
-    if (!saved.value) return;
-    const found = await read(saved.value);
+    const former = saved.value;
+    if (!former) return;
+    const found = await readAgain(former);
+    const isRenamed = found !== undefined && found.id !== former.id;
+    const base = isRenamed ? await baseAfterRename(buffer.base.value.revision, found) : buffer.base.value.revision;
+    if (saved.value !== former) return;
+    const { value: draft } = buffer.current;
+    if (!found && differs()) return void (isDeleted.value = true);
+    if (!found || isDeleted.value) return show(found);
+
     const hasEdits = differs();
-    isDeleted.value = !found && hasEdits;
-    if (isDeleted.value) return;
-    if (!found) return close();
     saved.value = found;
-    if (!hasEdits || !differs()) revert();
+    if (found.revision === former.revision) return;
+    if (hasEdits && !differs()) return buffer.markSaved(draft, found.revision);
+    if (!hasEdits || isRenamed) buffer.load(found);
+    if (hasEdits && isRenamed)
+      buffer.replace(Draft.resumed(textAfterRename(draft.text, former.selector, found), found.text), base);
+  }
+
+  /** Moves the drafts on the shelf along with their stacks, and marks those whose stack is gone. */
+  function follow(stacks: ListedStack[]): void {
+    for (const draft of shelf.drafts.values()) {
+      const file = successorOf(draft, stacks)?.file;
+      if (!draft.isOrphan && file !== draft.file) shelf.update(draft, file ? { file } : { isOrphan: true });
+    }
   }
 
   /** Goes back to what is on disk. The draft is one undo away. */
   function revert(): void {
-    if (!saved.value) return;
-    buffer.replace(saved.value.text);
-    base.value = saved.value.revision;
+    if (saved.value) buffer.replace(Draft.fromText(saved.value.text), saved.value.revision);
+  }
+
+  async function write({ revision = buffer.base.value.revision, ...checks }: SaveOptions): Promise<boolean> {
+    if (!saved.value || !differs()) return true;
+    if (unreadable.value) throw new Error(unreadable.value);
+    const draft = buffer.settle();
+    const { text, stack } = draft;
+    const { scope, selector, id } = saved.value;
+    const target = isDeleted.value ? { id: `${scope}:${stack?.id ?? id}`, undelete: true } : { id: selector, revision };
+    buffer.history.endStep();
+    try {
+      const written = await api.stacks.save.mutate({ ...target, ...checks, text });
+      saved.value = { ...written, text, diagnostics: [] };
+      isDeleted.value = false;
+      buffer.markSaved(draft, written.revision);
+      return true;
+    } catch (error) {
+      if (refusalOf(error)?.code !== "CONFLICT") throw error;
+      await sync();
+      if (!isDeleted.value && saved.value && saved.value.revision !== revision) return false;
+      throw error;
+    }
   }
 
   /** Returns false if the file has changed since the revision that is to be replaced. */
-  function save(replacing?: string): Promise<boolean> {
-    return inTurn(async () => {
-      if (!saved.value || !differs()) return true;
-      const { text, stack } = buffer.settle();
-      const { scope, selector, id } = saved.value;
-      buffer.history.endStep();
-      try {
-        const written = await api.stacks.save.mutate(
-          isDeleted.value
-            ? { id: `${scope}:${stack?.id ?? id}`, text }
-            : { id: selector, text, revision: replacing ?? base.value },
-        );
-        shelf.remove(saved.value.file);
-        saved.value = { ...written, text, diagnostics: [] };
-        base.value = written.revision;
-        isDeleted.value = false;
-        return true;
-      } catch (error) {
-        if (refusalOf(error)?.code !== "CONFLICT") throw error;
-        await sync();
-        if (isStale.value) return false;
-        throw error;
-      }
-    });
+  async function save(options: SaveOptions): Promise<boolean> {
+    saving.value ??= "started";
+    const timer = setTimeout(() => (saving.value = "late"), LATE_SAVE_MS);
+    try {
+      return await inTurn(() => write(options));
+    } finally {
+      clearTimeout(timer);
+      saving.value = undefined;
+    }
   }
 
-  /** The draft stays on the shelf, for when the stack is restored. */
-  function close(): void {
-    shelve();
-    saved.value = undefined;
-    isDeleted.value = false;
-    buffer.load("");
+  function download(version: "saved" | "draft"): void {
+    const { file = "", text = "" } = saved.value ?? {};
+    downloadJson(baseName(file), version === "saved" ? text : buffer.current.value.text);
   }
 
-  useLive(["stacks"], () => inTurn(sync));
-  watch([buffer.settled, saved, base], shelve);
+  const refresh = (): Promise<void> => inTurn(sync);
+
+  useLive(["stacks"], refresh);
+  watch([buffer.settled, saved, isDeleted], shelve);
   addEventListener("pagehide", shelve);
   addEventListener("beforeunload", (event) => {
     shelve();
@@ -136,21 +195,30 @@ export const useDraft = defineStore("draft", () => {
     current: buffer.current,
     settled: buffer.settled,
     stack: buffer.stack,
+    others,
+    unreadable,
     isDirty,
     isStale,
     isDeleted,
+    isSaving: computed(() => saving.value !== undefined),
+    isSaveLate: computed(() => saving.value === "late"),
     isAtRisk: computed(() => shelf.unstored.size > 0),
-    shelved: shelf.files,
     canUndo: computed(() => buffer.history.canUndo),
     canRedo: computed(() => buffer.history.canRedo),
+    isShelved: (file: string) => shelf.of(file).some(({ isOrphan }) => !isOrphan),
+    hasOrphan: (selector: string) => [...shelf.drafts.values()].some((it) => it.isOrphan && it.selector === selector),
     open,
-    close,
+    refresh,
+    close: () => show(),
+    take,
+    discard: (other: Shelved) => shelf.remove(other),
+    follow,
     save,
     revert,
-    set: (path: JsonPath, value: unknown) => buffer.set(path, value),
+    download,
+    set: (path: JsonPath, value: unknown, unset?: unknown) => buffer.set(path, value, unset),
     type: (text: string) => buffer.type(text),
     undo: () => buffer.step("undo"),
     redo: () => buffer.step("redo"),
-    download: () => downloadJson(baseName(saved.value?.file ?? ""), buffer.current.value.text),
   };
 });

@@ -1,24 +1,28 @@
 <script setup lang="ts">
 import { X } from "@lucide/vue";
-import { ref } from "vue";
+import { ref, useTemplateRef } from "vue";
 import { t } from "../i18n/index.ts";
 import type { FieldProps } from "./field.ts";
 import FormField from "./FormField.vue";
 
-const { keepSpaces } = defineProps<FieldProps & { keepSpaces?: boolean }>();
+/** A chip is a name, so commas and spaces part several. With `verbatim` it is whatever was typed. */
+const { verbatim } = defineProps<FieldProps & { verbatim?: boolean }>();
 /** No chips is no value. */
 const model = defineModel<string[]>();
 const typed = ref("");
+const input = useTemplateRef<HTMLElement>("input");
 
 function add(): void {
-  const chip = keepSpaces ? typed.value : typed.value.trim();
-  if (chip && !model.value?.includes(chip)) model.value = [...(model.value ?? []), chip];
+  const chips = verbatim ? [typed.value] : typed.value.split(/[\s,，、]/);
+  const added = new Set(chips.filter((chip) => chip && !model.value?.includes(chip)));
+  if (added.size) model.value = [...(model.value ?? []), ...added];
   typed.value = "";
 }
 
 function remove(index: number): void {
   const rest = model.value?.filter((_, at) => at !== index);
   model.value = rest?.length ? rest : undefined;
+  input.value?.focus();
 }
 
 function onEnter(event: KeyboardEvent): void {
@@ -37,6 +41,7 @@ function onEnter(event: KeyboardEvent): void {
       </span>
       <input
         v-bind="control"
+        ref="input"
         v-model="typed"
         :placeholder="t('common.addChip')"
         autocomplete="off"

@@ -1,5 +1,6 @@
 import { computed } from "vue";
 import { createI18n } from "vue-i18n";
+import builtInsZh from "./built-ins.zh-CN.json";
 import en from "./en.json";
 import zh from "./zh-CN.json";
 
@@ -19,11 +20,22 @@ export function t(key: MessageKey, values: Record<string, string | number> = {})
   return i18n.t(key, values);
 }
 
+const BUILT_INS: Partial<Record<Language, Map<string, string>>> = { "zh-CN": new Map(Object.entries(builtInsZh)) };
+
+/** The daemon describes its examples, slots and macros in English. Those of users' modules stay as they are. */
+export function translated(english = ""): string {
+  return BUILT_INS[language.value]?.get(english) ?? english;
+}
+
 // Making a format costs far more than using one, and a long list has a number in each row.
 const numbers = computed(() => new Intl.NumberFormat(language.value));
 
 export function formatNumber(value: number): string {
   return numbers.value.format(value);
+}
+
+export function formatList(parts: string[]): string {
+  return new Intl.ListFormat(language.value).format(parts);
 }
 
 export function formatTime(at: number): string {

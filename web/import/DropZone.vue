@@ -3,7 +3,7 @@ import { Upload } from "@lucide/vue";
 import { ref } from "vue";
 import { t } from "../i18n/index.ts";
 import { useNavigation } from "../shell/navigation.ts";
-import { startImport } from "./start.ts";
+import { addToImport, startImport } from "./start.ts";
 
 const navigation = useNavigation();
 const isHovering = ref(false);
@@ -14,7 +14,7 @@ function onFileDrag(type: "dragover" | "dragleave" | "drop", listener: (event: D
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     event.stopPropagation();
-    if (!navigation.dialog) listener(event);
+    if (!navigation.dialog || navigation.dialog.name === "import") listener(event);
   };
   addEventListener(type, claim, { capture: true });
 }
@@ -23,7 +23,8 @@ onFileDrag("dragover", () => (isHovering.value = true));
 onFileDrag("dragleave", ({ relatedTarget }) => (isHovering.value = relatedTarget !== null));
 onFileDrag("drop", ({ dataTransfer }) => {
   isHovering.value = false;
-  if (dataTransfer?.files[0]) void startImport(dataTransfer.files[0]);
+  const file = dataTransfer?.files[0];
+  if (file) void (navigation.dialog ? addToImport(file) : startImport(file));
 });
 </script>
 

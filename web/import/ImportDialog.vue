@@ -2,14 +2,19 @@
 import { computed, watch } from "vue";
 import { parseSelector } from "../../shared/selector.ts";
 import { api } from "../connection/api.ts";
+import { useQuery } from "../connection/query.ts";
 import CheckField from "../forms/CheckField.vue";
 import FieldNotes from "../forms/FieldNotes.vue";
 import { t } from "../i18n/index.ts";
+import { useSessions } from "../library/sessions.ts";
 import { useLibrary } from "../library/store.ts";
 import { useNavigation } from "../shell/navigation.ts";
 import { useNotices } from "../shell/notices.ts";
+import { baseName } from "../ui/files.ts";
+import { moveFocus } from "../ui/focus.ts";
 import ModalDialog from "../ui/ModalDialog.vue";
 import NoteBanner from "../ui/NoteBanner.vue";
+import { withPlace } from "../workspace/places.ts";
 import ImportOptions from "./ImportOptions.vue";
 import { useImportPlan } from "./plan.ts";
 import ReportText from "./ReportText.vue";
@@ -17,8 +22,9 @@ import type { Upload } from "./upload.ts";
 
 const SHOWN_PROBLEMS = 3;
 
-const props = defineProps<{ upload: Upload }>();
+const props = defineProps<{ upload: Upload; card?: Upload }>();
 const library = useLibrary();
+const sessions = useSessions();
 const navigation = useNavigation();
 const notices = useNotices();
 const plan = useImportPlan(props.upload);
@@ -27,7 +33,27 @@ const problems = computed(() =>
   plan.outcome?.diagnostics
     .filter(({ level }) => level !== "advice")
     .slice(0, SHOWN_PROBLEMS)
-    .map(({ level, path, message }) => ({ level, message: [path, message].filter(Boolean).join(": ") })),
+    .map((problem) => withPlace(problem)),
+);
+
+const replaced = computed(() => (plan.outcome?.exists ? plan.outcome.selector : undefined));
+const { data: existing } = useQuery(
+  ["stacks"],
+  () => replaced.value,
+  (id) => api.stacks.get.query({ id }),
+);
+/** How the import takes effect with no one activating it, if it does. */
+const effect = computed(() => {
+  if (!replaced.value) return undefined;
+  const names = sessions.running(replaced.value).map(({ id }) => sessions.nameOf(id));
+  if (names.length) return t("import.inUse", { names: names.join(", ") });
+  const { stack, file = "" } = existing.value ?? {};
+  return (stack?.autoActivate ?? baseName(file) === "default.json") ? t("import.activatesItself") : undefined;
+});
+
+watch(
+  () => props.card,
+  (card) => (plan.choices.card = card),
 );
 
 // Leave to overwrite is for one stack, and not for whichever is named next.
@@ -41,13 +67,15 @@ async function submit(): Promise<void> {
   await library.open({ scope: parseSelector(selector).scope ?? "project", file });
   navigation.view = "stacks";
   notices.tell(t("import.done", { id }));
+  moveFocus("[data-focus=stack]");
 }
 </script>
 
 <template>
   <ModalDialog
     :title="t('import.title', { name: upload.fileName })"
-    :description="t('import.why')"
+    :description="t(replaced ? 'import.whyExisting' : 'import.why')"
+    :error="plan.error"
     :wide="Boolean(plan.outcome?.report)"
     :submit
   >
@@ -63,12 +91,12 @@ async function submit(): Promise<void> {
           :label="t('import.overwrite', { id: plan.outcome.id })"
           :hint="t('import.overwriteHint')"
         />
+        <NoteBanner v-if="effect" level="warning" :text="effect" />
         <FieldNotes :problems />
       </div>
       <div v-if="plan.outcome?.report" class="card column outcome"><ReportText :markdown="plan.outcome.report" /></div>
     </div>
     <p v-else-if="!plan.error" class="muted" role="status">{{ t("import.reading") }}</p>
-    <NoteBanner v-if="plan.error" level="error" :text="plan.error" />
     <template #actions>
       <button class="button primary" :disabled="!plan.isReady">{{ t("import.button") }}</button>
     </template>
@@ -90,5 +118,15 @@ async function submit(): Promise<void> {
 .outcome {
   flex: 2;
   height: 52vh;
+}
+
+@media (max-width: 720px) {
+  .halves {
+    flex-direction: column;
+  }
+
+  .outcome {
+    flex: none;
+  }
 }
 </style>

@@ -1,10 +1,27 @@
 <script setup lang="ts">
 import { computed } from "vue";
-import { t } from "../i18n/index.ts";
-import { reportLines } from "./report-lines.ts";
+import { type MessageKey, t } from "../i18n/index.ts";
+import { reportLines, type Run } from "./report-lines.ts";
 
 const { markdown } = defineProps<{ markdown: string }>();
-const lines = computed(() => reportLines(markdown));
+
+/** A report names the command line's flags. Here the same choices are fields of the import dialog. */
+const FIELDS = new Map<string, MessageKey[]>([
+  ["--character-id", ["import.order"]],
+  ["--card", ["import.card"]],
+  ["--set", ["import.char", "import.user"]],
+  ["--set char=NAME", ["import.char"]],
+  ["--set user=NAME", ["import.user"]],
+]);
+
+function asField(run: Run): Run {
+  const labels = FIELDS.get(run.text)?.map((key) => `“${t(key)}”`);
+  return labels ? { text: labels.join(" / "), isCode: false } : run;
+}
+
+const lines = computed(() =>
+  reportLines(markdown).map(({ kind, runs }) => ({ kind, runs: kind === "note" ? runs.map(asField) : runs })),
+);
 </script>
 
 <template>

@@ -22,7 +22,7 @@ function addSlot(slot: string): void {
 <template>
   <MenuButton align="start">
     <template #button>
-      <button type="button" class="button"><Plus />{{ t("common.add") }}</button>
+      <button type="button" class="button" data-focus="add"><Plus />{{ t("common.add") }}</button>
     </template>
     <DropdownMenuItem @select="emit('add', { kind: 'block', id: 'block', role, content: '' })">
       <Type class="muted" />

@@ -1,8 +1,8 @@
 <script setup lang="ts">
 import { computed } from "vue";
 import { formatPath } from "../../shared/json.ts";
-import type { MacroInfo } from "../../shared/module-api.ts";
 import CodeEditor from "../code/CodeEditor.vue";
+import type { Vocabulary } from "../code/completion.ts";
 import { templateLanguage } from "../code/template-language.ts";
 import { api } from "../connection/api.ts";
 import { useDraft } from "../draft/store.ts";
@@ -10,6 +10,7 @@ import FieldNotes from "../forms/FieldNotes.vue";
 import { t } from "../i18n/index.ts";
 import type { Entry } from "../lists/entries.ts";
 import { useProblems } from "../preview/problems.ts";
+import { usePreview } from "../preview/store.ts";
 import { useTrial } from "../preview/trial.ts";
 import { useNavigation } from "../shell/navigation.ts";
 import { type ItemFile, syntaxOf } from "./item.ts";
@@ -18,6 +19,7 @@ const { entry } = defineProps<{ entry: Entry<ItemFile> }>();
 const draft = useDraft();
 const problems = useProblems();
 const navigation = useNavigation();
+const preview = usePreview();
 const trial = useTrial();
 
 const path = computed(() => [...entry.path, "content"]);
@@ -27,8 +29,9 @@ const marks = computed(() =>
   problems.isCurrent ? found.value.flatMap(({ span, ...rest }) => (span ? [{ ...rest, span }] : [])) : undefined,
 );
 
-async function names(): Promise<MacroInfo[]> {
-  return (await api.catalog.query({ text: draft.current.text, sessionId: trial.sessionId })).names;
+async function vocabulary(): Promise<Vocabulary> {
+  const { names, filters } = await api.catalog.query({ text: draft.current.text, sessionId: trial.sessionId });
+  return { names, filters, tools: preview.available?.tools ?? [] };
 }
 </script>
 
@@ -43,10 +46,10 @@ async function names(): Promise<MacroInfo[]> {
       class="input"
       :model-value="entry.value.content ?? ''"
       :label="t('items.text')"
-      :extensions="templateLanguage(syntax, names)"
+      :extensions="templateLanguage(syntax, vocabulary)"
       :problems="marks"
       :cursor="navigation.cursor"
-      @update:model-value="draft.set(path, $event)"
+      @update:model-value="draft.set(path, $event, '')"
       @cursor-moved="navigation.cursor = undefined"
     />
     <FieldNotes :problems="found" />

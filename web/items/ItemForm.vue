@@ -62,7 +62,13 @@ const ownProblems = computed(() => problems.all.filter(({ path }) => path === fo
   </IdentityFields>
   <SlotForm v-if="isSlot(item)" :entry />
   <BlockText v-else :entry />
-  <div v-if="flags.length" class="row flags">
+  <div class="row flags">
+    <CheckField
+      v-if="!isHistory(item)"
+      v-bind="field('optional')"
+      :label="t('items.optional')"
+      :title="t('items.optionalHint')"
+    />
     <CheckField
       v-for="flag in flags"
       :key="flag"

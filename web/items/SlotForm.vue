@@ -2,6 +2,8 @@
 import { computed } from "vue";
 import { PI_SECTIONS } from "../../shared/facts.ts";
 import { formatPath, ownValue } from "../../shared/json.ts";
+import type { SlotOption } from "../../shared/module-api.ts";
+import { blankLike } from "../draft/fields.ts";
 import { useDraft } from "../draft/store.ts";
 import FieldNotes from "../forms/FieldNotes.vue";
 import SelectField from "../forms/SelectField.vue";
@@ -28,6 +30,13 @@ const strayProblems = computed(() => {
   return problemsAt("options").filter((problem) => !placed.includes(problem));
 });
 
+function setOption(name: string, option: SlotOption, value: unknown): void {
+  // A field that is typed in must not empty itself on the way past its default.
+  const isPicked = option.type === "boolean" || option.type === "enum";
+  const unset = (isPicked ? option.default : undefined) ?? blankLike(ownValue(entry.value.options, name));
+  draft.set([...entry.path, "options", name], value, unset);
+}
+
 /** One slot's options mean nothing to another. */
 function changeSlot(name?: string): void {
   const { options, ...item } = entry.value;
@@ -52,7 +61,7 @@ function changeSlot(name?: string): void {
     :suggestions="isPiSection(entry.value) ? PI_SECTIONS : option.values"
     :value="ownValue(entry.value.options, name)"
     :problems="problemsAt('options', name)"
-    @change="draft.set([...entry.path, 'options', name], $event)"
+    @change="setOption(name, option, $event)"
   />
   <FieldNotes :problems="strayProblems" />
   <SectionToBlock v-if="isPiSection(entry.value)" :entry />

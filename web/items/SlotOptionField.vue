@@ -9,6 +9,7 @@ import type { FieldProps } from "../forms/field.ts";
 import NumberField from "../forms/NumberField.vue";
 import SelectField from "../forms/SelectField.vue";
 import TextField from "../forms/TextField.vue";
+import { translated } from "../i18n/index.ts";
 
 /** A file may hold a value of any type here. One of the wrong type shows as unset, beside its diagnostic. */
 const { label, option, value, problems } = defineProps<
@@ -19,7 +20,7 @@ const emit = defineEmits<{ change: [value: unknown] }>();
 const field = computed(() => ({
   label,
   problems,
-  hint: option.description,
+  hint: translated(option.description),
   "onUpdate:modelValue": (next: unknown) => emit("change", next),
 }));
 const fallback = computed(() => (option.default === undefined ? undefined : toMacroText(option.default)));
@@ -56,6 +57,6 @@ const texts = computed(() => (Array.isArray(value) ? value.map(String) : undefin
     :model-value="texts"
     :options="option.values"
   />
-  <ChipsField v-else-if="option.type === 'stringArray'" v-bind="field" :model-value="texts" />
+  <ChipsField v-else-if="option.type === 'stringArray'" v-bind="field" :model-value="texts" verbatim />
   <TextField v-else v-bind="field" :model-value="text" :placeholder="fallback" :suggestions :multiline="!suggestions" />
 </template>

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { Check, ChevronDown, Play } from "@lucide/vue";
-import { DropdownMenuCheckboxItem, DropdownMenuItem, DropdownMenuItemIndicator, DropdownMenuSeparator } from "reka-ui";
+import { DropdownMenuItem, DropdownMenuSeparator } from "reka-ui";
 import { computed } from "vue";
 import { NO_STACK } from "../../shared/selector.ts";
 import { api } from "../connection/api.ts";
@@ -34,18 +34,20 @@ function activate(id: string, sessionId?: string): Promise<void> {
     <DropdownMenuItem v-if="!sessions.all.length" disabled>{{ t("sessions.none") }}</DropdownMenuItem>
     <template v-else>
       <DropdownMenuItem v-if="draft.isDirty" disabled>{{ t("activate.savedOnly") }}</DropdownMenuItem>
-      <DropdownMenuCheckboxItem
+      <DropdownMenuItem
         v-for="{ id, activeSelector, activeStack } in sessions.all"
         :key="id"
-        :model-value="activeSelector === selector"
-        @update:model-value="activate($event ? selector : NO_STACK, id)"
+        @select="activate(selector, id)"
       >
         <span class="grow clip">{{ sessions.nameOf(id) }}</span>
         <span class="stack muted small clip">{{ activeStack ?? t("sessions.noStack") }}</span>
-        <DropdownMenuItemIndicator as-child><Check /></DropdownMenuItemIndicator>
-      </DropdownMenuCheckboxItem>
+        <Check v-if="activeSelector === selector" />
+      </DropdownMenuItem>
       <DropdownMenuSeparator />
       <DropdownMenuItem @select="activate(selector)">{{ t("activate.all") }}</DropdownMenuItem>
+      <DropdownMenuItem v-for="{ id } in sessions.running(selector)" :key="id" @select="activate(NO_STACK, id)">
+        <span class="clip">{{ t("activate.off", { name: sessions.nameOf(id) }) }}</span>
+      </DropdownMenuItem>
     </template>
   </MenuButton>
 </template>

@@ -7,6 +7,7 @@ import SelectField from "../forms/SelectField.vue";
 import TextField from "../forms/TextField.vue";
 import { t } from "../i18n/index.ts";
 import { freeName } from "../lists/free-name.ts";
+import { moveFocus } from "../ui/focus.ts";
 import ModalDialog from "../ui/ModalDialog.vue";
 import NoteBanner from "../ui/NoteBanner.vue";
 import { useCatalog } from "./catalog.ts";
@@ -21,23 +22,33 @@ const draft = useDraft();
 
 const example = ref(suggested);
 const scope = ref<Scope>("project");
+const name = ref<string>();
 const id = ref<string>();
 
-const examples = computed(() => Object.fromEntries(catalog.examples.map((it) => [it.id, it.name ?? it.id])));
-const freeId = computed(() =>
-  freeName(
-    original ? `${original.id}-copy` : example.value,
-    library.stacks.map((stack) => stack.id),
-  ),
-);
+const examples = computed(() => Object.fromEntries(catalog.examples.map((it) => [it.id, it.name])));
+const freeId = computed(() => {
+  const fromName = name.value
+    ?.normalize("NFD")
+    .replace(/\p{M}/gu, "")
+    .toLowerCase()
+    .match(/[a-z\d]+/g)
+    ?.join("-");
+  const taken = library.stacks.map((stack) => stack.id.toLowerCase());
+  return freeName(fromName ?? (original ? `${original.id}-copy` : example.value), taken);
+});
 
 async function create(): Promise<void> {
   const selector = `${scope.value}:${id.value?.trim() || freeId.value}`;
   await library.open(
     original
-      ? await api.stacks.fork.mutate({ id: original.selector, newId: selector })
-      : await api.stacks.init.mutate({ example: example.value, id: selector }),
+      ? await api.stacks.fork.mutate({ id: original.selector, newId: selector, name: name.value })
+      : await api.stacks.init.mutate({
+          example: example.value,
+          id: selector,
+          name: name.value ?? examples.value[example.value],
+        }),
   );
+  moveFocus("[data-focus=stack]");
 }
 </script>
 
@@ -47,6 +58,7 @@ async function create(): Promise<void> {
     :description="t(original ? 'create.forkWhy' : 'create.why')"
     :submit="create"
   >
+    <TextField v-model="name" :label="t('details.name')" :placeholder="original ? original.name : examples[example]" />
     <TextField v-model="id" :label="t('common.id')" :placeholder="freeId" :hint="t('create.idHint')" />
     <SelectField
       v-if="!original"

@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { api, type StackSummary } from "../connection/api.ts";
 import { t } from "../i18n/index.ts";
+import { moveFocus } from "../ui/focus.ts";
 import ModalDialog from "../ui/ModalDialog.vue";
 import NoteBanner from "../ui/NoteBanner.vue";
 import { useSessions } from "./sessions.ts";
@@ -14,6 +15,7 @@ const { selector, revision, scope, id, file } = props.stack;
 async function remove(): Promise<void> {
   await api.stacks.delete.mutate({ id: selector, revision });
   library.inspect(`${scope}:${id}`);
+  moveFocus("[data-focus=stack]");
 }
 </script>
 

@@ -27,7 +27,7 @@ const users = computed(() => sessions.running(stack.selector).map(({ id }) => se
   >
     <span class="row">
       <span class="name clip">{{ stack.name || stack.id }}</span>
-      <span v-if="draft.shelved.has(stack.file)" class="dot" role="img" :aria-label="t('toolbar.unsaved')" />
+      <span v-if="draft.isShelved(stack.file)" class="dot" role="img" :aria-label="t('toolbar.unsaved')" />
     </span>
     <span class="row small">
       <span class="grow clip muted">{{ parseSelector(stack.selector).id }}</span>

@@ -19,7 +19,7 @@ const navigation = useNavigation();
         <ul>
           <li v-for="{ id, name, description } in catalog.examples" :key="id">
             <button type="button" class="card" @click="navigation.dialog = { name: 'new', example: id }">
-              <strong>{{ name ?? id }}</strong>
+              <strong>{{ name }}</strong>
               <span class="muted">{{ description }}</span>
             </button>
           </li>

@@ -45,6 +45,12 @@ export const useLibrary = defineStore("library", () => {
     draft.close();
   }
 
+  watch(data, () => draft.follow(stacks.value));
+  watch(
+    () => draft.saved?.file,
+    (file) => file && (lastOpened.value = file),
+  );
+
   // With nothing on the screen, open the stack that was open last, else one that a Pi runs, else the first.
   watch([data, () => draft.saved], () => {
     if (draft.saved || openings || inspected.value) return;

@@ -1,5 +1,6 @@
 <script setup lang="ts" generic="Value extends Listed">
 import { useFields } from "../draft/fields.ts";
+import NameField from "../forms/NameField.vue";
 import TextField from "../forms/TextField.vue";
 import { t } from "../i18n/index.ts";
 import type { Entry, EntryList, Listed } from "./entries.ts";
@@ -13,14 +14,14 @@ const field = useFields<Listed>(
 
 <template>
   <div class="identity">
-    <TextField class="name" v-bind="field('name')" :label="t('common.name')" />
-    <TextField
+    <TextField class="name" data-focus="entry" v-bind="field('name')" :label="t('common.name')" />
+    <NameField
       class="id"
       :model-value="entry.key"
       :label="t('common.id')"
       :problems="field('id').problems"
       :refuse="list.refuseId"
-      @update:model-value="list.rename($event ?? '')"
+      @update:model-value="list.rename"
     />
     <slot />
   </div>

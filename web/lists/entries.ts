@@ -4,6 +4,7 @@ import type { JsonPath } from "../../shared/json.ts";
 import { useDraft } from "../draft/store.ts";
 import { t } from "../i18n/index.ts";
 import { useNavigation } from "../shell/navigation.ts";
+import { moveFocus } from "../ui/focus.ts";
 import { freeName } from "./free-name.ts";
 
 /** What items and rules have in common. */
@@ -79,12 +80,14 @@ export function useEntries<Value extends Listed>(
       const id = freeName(value.id, taken);
       draft.set(path, values().toSpliced((selected.value?.index ?? -1) + 1, 0, { ...value, id }));
       select(id);
+      moveFocus("[data-focus=entry] input");
     },
 
     remove({ index }: Entry<Value>): void {
       const neighbour = entries.value[index + 1] ?? entries.value[index - 1];
-      draft.set(path, values().toSpliced(index, 1));
+      draft.set(path, values().toSpliced(index, 1), []);
       select(neighbour?.key);
+      moveFocus("[data-row] [aria-current=true]", "[data-focus=add]");
     },
 
     move({ key, index, value }: Entry<Value>, to: number): void {
@@ -95,19 +98,19 @@ export function useEntries<Value extends Listed>(
 
     toggle({ key, path: at, value }: Entry<Value>): void {
       select(key);
-      draft.set([...at, "enabled"], value.enabled === false);
+      draft.set([...at, "enabled"], value.enabled === false, true);
     },
 
     refuseId(id: string): string | undefined {
-      if (!id.trim()) return t("list.idMissing");
-      const holder = entries.value.find(({ key }) => key === id.trim());
-      return holder && holder !== selected.value ? t("list.idTaken") : undefined;
+      if (!id) return t("list.idMissing");
+      const holder = entries.value.find(({ key }) => key === id);
+      return holder && holder !== selected.value ? t("list.idTaken", { id }) : undefined;
     },
 
     rename(id: string): void {
       if (!selected.value) return;
-      draft.set([...selected.value.path, "id"], id.trim());
-      select(id.trim());
+      draft.set([...selected.value.path, "id"], id);
+      select(id);
     },
   });
 }

@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { Ban, Check, Minus, Plus } from "@lucide/vue";
 import { computed } from "vue";
+import { withKeyRenamed } from "../../shared/jsonc-edit.ts";
 import { useDraft } from "../draft/store.ts";
 import ChipsField from "../forms/ChipsField.vue";
 import FieldNotes from "../forms/FieldNotes.vue";
@@ -31,8 +32,9 @@ const shown = computed(() => known.filter(({ name, description }) => matches(sea
 /** The patterns move to the other list. */
 function changeMode(next: List | "all"): void {
   const { allow, deny, ...rest } = policy.value ?? {};
-  const changed = next === "all" ? rest : { ...rest, [next]: patterns.value };
-  draft.set([resource], Object.keys(changed).length ? changed : undefined);
+  if (next === "all") draft.set([resource], Object.keys(rest).length ? rest : undefined, {});
+  else if (mode.value === "all") draft.set([resource, next], []);
+  else draft.set([resource], withKeyRenamed(policy.value ?? {}, mode.value, next));
 }
 
 function toggle(name: string): void {

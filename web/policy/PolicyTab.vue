@@ -1,5 +1,7 @@
 <script setup lang="ts">
 import { computed, ref } from "vue";
+import { sameJson } from "../../shared/json.ts";
+import type { StackFile } from "../../shared/stack-schema.ts";
 import { useFields } from "../draft/fields.ts";
 import { useDraft } from "../draft/store.ts";
 import ChipsField from "../forms/ChipsField.vue";
@@ -18,13 +20,20 @@ const toolsField = useFields(
   () => ["tools"],
 );
 
-const tools = computed(() => explainTools(draft.stack?.tools, preview.request?.available.tools ?? []));
-const skills = computed(() => explainSkills(draft.stack?.skills, preview.request?.available.skills ?? []));
+/** The compiled request has the last word, for as long as it is that of these policies. */
+const request = computed(() => {
+  const { draft: compiled, failure } = preview.compiled ?? {};
+  const policiesOf = (stack?: StackFile): unknown[] => [stack?.tools, stack?.skills];
+  return !failure && sameJson(policiesOf(compiled?.stack), policiesOf(draft.stack)) ? preview.request : undefined;
+});
+const tools = computed(() => explainTools(draft.stack?.tools, preview.available?.tools ?? [], request.value?.tools));
+const skills = computed(() => explainSkills(draft.stack?.skills, preview.available?.skills ?? [], request.value));
 </script>
 
 <template>
   <div class="bar"><SearchBox v-model="search" :label="t('policy.filter')" /></div>
-  <NoteBanner v-if="preview.request?.sample" class="small" level="advice" :text="t('policy.sampleNote')" />
+  <NoteBanner v-if="preview.available?.sample" class="small" level="advice" :text="t('policy.sampleNote')" />
+  <NoteBanner v-if="preview.compiled?.failure" class="small" level="warning" :text="t('policy.noLoad')" />
   <div class="scroll">
     <PolicySection resource="tools" :known="tools" :search>
       <ChipsField v-bind="toolsField('initial')" :label="t('policy.initialList')" :hint="t('policy.initialHint')" />

@@ -10,6 +10,8 @@ const { pieces, toolCalls = [] } = defineProps<{
   pieces: Piece[];
   toolCalls?: string[];
   images?: number;
+  /** A system message in the middle of the conversation. */
+  isUpdate?: boolean;
 }>();
 
 const passages = computed(() => passagesOf(pieces));
@@ -19,6 +21,7 @@ const passages = computed(() => passagesOf(pieces));
   <article class="message card" :data-tone="sender">
     <PassageText :passage="passages[0] ?? { pieces: [] }">
       <h3 class="caption">{{ t(`role.${sender}`) }}</h3>
+      <span v-if="isUpdate" class="tag" data-tone="plain">{{ t("preview.update") }}</span>
       <span v-for="(name, index) in toolCalls" :key="index" class="tag" data-tone="plain">
         {{ t("preview.calls", { name }) }}
       </span>

@@ -57,6 +57,13 @@ const sources = computed(() => ({
         <TokenBudget :request="preview.request" />
         <NoteBanner v-if="preview.compiled?.failure" class="small" level="warning" :text="t('preview.outdated')" />
         <NoteBanner v-else-if="preview.request.sample" class="small" level="advice" :text="t('preview.sampleNote')" />
+        <NoteBanner
+          v-for="{ code } in preview.request.notes"
+          :key="code"
+          class="small"
+          :level="code === 'stopped' ? 'error' : 'advice'"
+          :text="t(`note.${code}`)"
+        />
         <SavedDiff v-if="preview.showsDiff" :request="preview.request" />
         <RequestText v-else :request="preview.request" />
       </template>

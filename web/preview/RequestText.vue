@@ -46,6 +46,7 @@ watch(() => preview.selectedItem, revealSelected, { flush: "post" });
       <MessageCard
         v-else
         :sender="message.role"
+        :is-update="message.role === 'system'"
         :pieces="message.pieces"
         :tool-calls="message.toolCalls"
         :images="message.images"

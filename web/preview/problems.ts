@@ -3,6 +3,7 @@ import { computed } from "vue";
 import type { Diagnostic, Level } from "../../shared/diagnostics.ts";
 import { useDraft } from "../draft/store.ts";
 import { useCatalog } from "../library/catalog.ts";
+import { inFormWords } from "../workspace/places.ts";
 import { usePreview } from "./store.ts";
 
 export const LEVELS: Level[] = ["error", "warning", "advice"];
@@ -18,7 +19,7 @@ export const useProblems = defineStore("problems", () => {
   const all = computed(() =>
     [
       ...(draft.saved?.diagnostics.filter(({ code }) => FILE_CODES.includes(code)) ?? []),
-      ...(preview.compiled?.diagnostics ?? []),
+      ...(preview.compiled?.diagnostics.map((found) => (draft.stack ? inFormWords(found) : found)) ?? []),
       // A module's lines and paths are no places in the stack.
       ...catalog.moduleDiagnostics.map(({ level, code, message, file }): Diagnostic => ({
         level,

@@ -1,7 +1,6 @@
 import { defineStore } from "pinia";
 import { computed, ref } from "vue";
 import type { Diagnostic } from "../../shared/diagnostics.ts";
-import { errorText } from "../../shared/errors.ts";
 import type { Preview } from "../../shared/preview.ts";
 import { api, type Inputs, refusalOf } from "../connection/api.ts";
 import { useQuery } from "../connection/query.ts";
@@ -9,7 +8,10 @@ import type { Draft } from "../draft/draft.ts";
 import { useDraft } from "../draft/store.ts";
 import { namesOf } from "../items/item.ts";
 import { useNavigation } from "../shell/navigation.ts";
+import { failureText } from "../workspace/places.ts";
 import { useTrial } from "./trial.ts";
+
+const EMPTY_STACK = JSON.stringify({ id: "empty", items: [] });
 
 interface Subject {
   file: string;
@@ -39,20 +41,35 @@ export const usePreview = defineStore("preview", () => {
 
   async function compile(wanted: Subject): Promise<Compiled> {
     // A file that cannot be read gives an empty draft, but being empty is not its fault.
-    const unreadable = draft.saved?.diagnostics.find(({ code }) => code === "unreadable");
-    if (unreadable && !wanted.draft.text) return { ...wanted, diagnostics: [], failure: unreadable.message };
+    if (draft.unreadable && !wanted.draft.text) return { ...wanted, diagnostics: [], failure: draft.unreadable };
     try {
       const request = await api.preview.query({ ...wanted.input, text: wanted.draft.text });
       return { ...wanted, request, diagnostics: request.diagnostics };
     } catch (error) {
       const request = data.value?.file === wanted.file ? data.value.request : undefined;
-      return { ...wanted, request, diagnostics: refusalOf(error)?.diagnostics ?? [], failure: errorText(error) };
+      return {
+        ...wanted,
+        request,
+        diagnostics: refusalOf(error)?.diagnostics ?? [],
+        failure: failureText(error, wanted.draft.stack),
+      };
     }
   }
 
   const { data, pending } = useQuery(["sessions", "requests", "modules"], subject, compile);
   const compiled = computed(() => (data.value?.file === draft.saved?.file ? data.value : undefined));
   const request = computed(() => compiled.value?.request);
+  // With no draft that compiled yet, an empty stack still shows what there is to choose from.
+  const bare = useQuery(
+    ["sessions", "requests"],
+    () => (compiled.value && !request.value ? { sessionId: trial.sessionId } : undefined),
+    (input) => api.preview.query({ ...input, text: EMPTY_STACK }),
+  );
+  /** The tools and skills of the Pi that is previewed, or samples. */
+  const available = computed(() => {
+    const source = request.value ?? bare.data.value;
+    return source && { ...source.available, sample: source.sample };
+  });
   const itemTokens = computed(() => {
     const uses = request.value?.tokens.uses.filter(({ kind }) => kind === "item");
     return new Map(uses?.map(({ id, tokens }) => [id, tokens]));
@@ -63,5 +80,5 @@ export const usePreview = defineStore("preview", () => {
     navigation.place.tab === "items" ? (navigation.place.item ?? draft.stack?.items[0]?.id) : undefined,
   );
 
-  return { compiled, request, itemTokens, itemNames, selectedItem, pending, showsDiff, isFullScreen };
+  return { compiled, request, available, itemTokens, itemNames, selectedItem, pending, showsDiff, isFullScreen };
 });

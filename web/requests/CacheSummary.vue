@@ -25,6 +25,10 @@ const figures = computed(() => {
 
 const cause = computed(() => request.cache?.break);
 const itemName = computed(() => names?.get(cause.value?.itemId ?? ""));
+const subjects = computed(() => {
+  const { itemId: item = "", ruleId: rule = "", macro, section = "" } = cause.value ?? {};
+  return { item, rule, section, macro: `{{${macro}}}`, model: request.model ?? "" };
+});
 const culprit = computed((): { place: Place; label: string } | undefined => {
   const { itemId: item, ruleId: rule } = cause.value ?? {};
   if (rule) return { place: { tab: "regex", rule }, label: t("cache.openRule") };
@@ -48,14 +52,14 @@ const culprit = computed((): { place: Place; label: string } | undefined => {
     <LevelIcon level="warning" />
     <div class="grow">
       <h3>{{ [t(`cause.${cause.kind}`), itemName].filter(Boolean).join(" · ") }}</h3>
-      <p>{{ cause.message }}</p>
-      <p class="muted">{{ cause.remedy }}</p>
+      <p>{{ t(`causeDetail.${cause.kind}`, subjects) }}</p>
+      <p class="muted">{{ t(`remedy.${cause.kind}`) }}</p>
     </div>
     <button v-if="culprit" type="button" class="button" @click="emit('edit', culprit.place)">
       {{ culprit.label }}
     </button>
   </div>
-  <p v-else-if="request.cache" class="cause toned" data-tone="good">{{ t("cache.intact") }}</p>
+  <p v-else-if="request.cache && !request.error" class="cause toned" data-tone="good">{{ t("cache.intact") }}</p>
 </template>
 
 <style scoped>

@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { computed, ref, watch } from "vue";
+import { LIMITS } from "../../shared/limits.ts";
 import type { LoggedRequest } from "../../shared/requests.ts";
 import { formatDateTime, t } from "../i18n/index.ts";
 import { useSessions } from "../library/sessions.ts";
@@ -8,6 +9,7 @@ import TokenBar from "../preview/TokenBar.vue";
 import { type Place, useNavigation } from "../shell/navigation.ts";
 import { useNotices } from "../shell/notices.ts";
 import DiffView from "../ui/DiffView.vue";
+import NoteBanner from "../ui/NoteBanner.vue";
 import TabPanels from "../ui/TabPanels.vue";
 import CacheSummary from "./CacheSummary.vue";
 import PayloadView from "./PayloadView.vue";
@@ -35,7 +37,7 @@ const matchedRules = computed(() => request.ruleCounts.filter(({ matches }) => m
 
 // A payload was asked for, so it is what the user came to see.
 watch(
-  () => request.hasPayload && request.id,
+  () => (request.hasPayload || request.payloadDropped) && request.id,
   (captured) => (tab.value = captured ? "payload" : "change"),
   { immediate: true },
 );
@@ -56,6 +58,7 @@ async function edit(place: Place): Promise<void> {
       <p class="grow clip muted" :title="facts.join('\n')">{{ facts.join(" · ") }}</p>
     </div>
     <div class="form">
+      <NoteBanner v-if="request.error" level="error" :text="t('requests.failure', { error: request.error })" />
       <CacheSummary :request :names="requests.itemNames" @edit="edit" />
       <div>
         <TokenBar
@@ -99,7 +102,13 @@ async function edit(place: Place): Promise<void> {
           :text="requests.detail.payload"
           :at="request.at"
         />
-        <p v-else-if="!request.hasPayload" class="empty">{{ t("requests.noPayload") }}</p>
+        <p v-else-if="!request.hasPayload" class="empty">
+          {{
+            t(request.payloadDropped ? "requests.payloadDropped" : "requests.noPayload", {
+              count: LIMITS.capturedPayloads,
+            })
+          }}
+        </p>
       </template>
     </TabPanels>
   </section>

@@ -21,7 +21,8 @@ const sessions = useSessions();
         {{ request.stack ? parseSelector(request.stack.selector).id : t("sessions.noStack") }}
       </span>
       <span v-if="request.hasPayload" class="tag" data-tone="user">{{ t("requests.payload") }}</span>
-      <span v-if="request.cache?.break" class="tag" data-tone="warning">{{ t("requests.break") }}</span>
+      <span v-if="request.error" class="tag" data-tone="error">{{ t("requests.failed") }}</span>
+      <span v-else-if="request.cache?.break" class="tag" data-tone="warning">{{ t("requests.break") }}</span>
       <span v-else-if="request.cache" class="tag" data-tone="good">{{ t("requests.intact") }}</span>
     </span>
   </button>

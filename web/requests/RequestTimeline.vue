@@ -1,16 +1,18 @@
 <script setup lang="ts">
-import { Crosshair } from "@lucide/vue";
+import { Crosshair, X } from "@lucide/vue";
 import { computed } from "vue";
-import { api } from "../connection/api.ts";
 import SelectField from "../forms/SelectField.vue";
 import { t } from "../i18n/index.ts";
 import { type Session, useSessions } from "../library/sessions.ts";
 import { useNotices } from "../shell/notices.ts";
+import IconButton from "../ui/IconButton.vue";
 import NoteBanner from "../ui/NoteBanner.vue";
+import { useArmings } from "./armings.ts";
 import RequestRow from "./RequestRow.vue";
 import { useRequests } from "./store.ts";
 
 const requests = useRequests();
+const armings = useArmings();
 const sessions = useSessions();
 const notices = useNotices();
 
@@ -19,9 +21,8 @@ const senders = computed(() => {
   return { "": t("requests.allPis"), ...Object.fromEntries(ids.map((id) => [id, sessions.nameOf(id)])) };
 });
 
-function toggleArmed({ id, armed }: Session): Promise<void> {
-  requests.picked = undefined;
-  return notices.attempt(() => api.sessions.armPayload.mutate({ sessionId: id, armed: !armed }));
+function toggleArmed(session: Session): Promise<void> {
+  return notices.attempt(() => armings.toggle(session));
 }
 </script>
 
@@ -45,6 +46,17 @@ function toggleArmed({ id, armed }: Session): Promise<void> {
       </li>
     </ul>
     <p v-else class="sessions muted">{{ t("sessions.none") }}</p>
+    <NoteBanner
+      v-for="id in armings.dropped"
+      :key="id"
+      level="warning"
+      :text="t('requests.armingDropped', { name: sessions.nameOf(id) })"
+    >
+      <IconButton :icon="X" :label="t('common.dismiss')" @click="armings.dropped.delete(id)" />
+    </NoteBanner>
+    <NoteBanner v-if="requests.isGone" level="warning" :text="t('requests.gone')">
+      <IconButton :icon="X" :label="t('common.dismiss')" @click="requests.release" />
+    </NoteBanner>
     <div class="bar">
       <h2 class="caption">{{ t("requests.timeline") }}</h2>
       <SelectField v-model="requests.sessionId" :label="t('requests.sender')" :options="senders" unlabelled />
@@ -52,7 +64,7 @@ function toggleArmed({ id, armed }: Session): Promise<void> {
     <NoteBanner v-if="requests.error" level="error" :text="requests.error" />
     <ol class="scroll" :aria-label="t('requests.timeline')">
       <li v-for="request in requests.timeline" :key="request.id">
-        <RequestRow :request :aria-current="request === requests.selected" @click="requests.picked = request.id" />
+        <RequestRow :request :aria-current="request === requests.selected" @click="requests.pick(request.id)" />
       </li>
     </ol>
   </nav>

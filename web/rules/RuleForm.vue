@@ -32,7 +32,7 @@ const field = useFields(
     code
     multiline
   />
-  <TestBench :rule="{ ...entry.value, id: entry.key }" />
+  <TestBench :entry />
   <div class="fields">
     <SelectField
       v-bind="field('stage')"
@@ -40,16 +40,14 @@ const field = useFields(
       :options="{ history: t('rules.history'), compiled: t('rules.compiled') }"
     />
     <SelectField
-      v-bind="field('effect')"
+      v-bind="field('effect', 'outgoing')"
       :label="t('rules.effect')"
       :options="{ outgoing: t('rules.outgoing'), finalize: t('rules.finalize') }"
-      fallback="outgoing"
     />
     <SelectField
-      v-bind="field('frequency')"
+      v-bind="field('frequency', 'turn')"
       :label="t('rules.frequency')"
-      :options="{ '': t('rules.turn'), request: t('rules.request') }"
-      :model-value="entry.value.frequency === 'turn' ? undefined : entry.value.frequency"
+      :options="{ turn: t('rules.turn'), request: t('rules.request') }"
     />
   </div>
   <ChoicesField
@@ -65,7 +63,7 @@ const field = useFields(
     <NumberField v-bind="field('maxMessages')" :label="t('rules.maxMessages')" :min="1" />
     <NumberField v-bind="field('maxChars')" :label="t('rules.maxChars')" :min="1" />
   </div>
-  <ChipsField v-bind="field('trimStrings')" :label="t('rules.trimStrings')" keep-spaces />
+  <ChipsField v-bind="field('trimStrings')" :label="t('rules.trimStrings')" verbatim />
   <SelectField
     v-bind="field('macros')"
     :label="t('rules.macros')"

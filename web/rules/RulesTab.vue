@@ -6,7 +6,7 @@ import { type Entry, type RowLook, useEntries } from "../lists/entries.ts";
 import ListEditor from "../lists/ListEditor.vue";
 import { useProblems } from "../preview/problems.ts";
 import { usePreview } from "../preview/store.ts";
-import type { RuleFile } from "./rule.ts";
+import { NEW_RULE, type RuleFile } from "./rule.ts";
 import RuleForm from "./RuleForm.vue";
 
 const draft = useDraft();
@@ -29,11 +29,7 @@ function look({ key, value }: Entry<RuleFile>): RowLook {
 <template>
   <ListEditor :list :look :label="t('rules.title')" :empty="t('rules.empty')" :searchable="(rule) => rule.pattern">
     <template #add>
-      <button
-        type="button"
-        class="button"
-        @click="list.add({ id: 'rule', stage: 'history', pattern: '', flags: 'g', replace: '' })"
-      >
+      <button type="button" class="button" data-focus="add" @click="list.add(NEW_RULE)">
         <Plus />{{ t("common.add") }}
       </button>
     </template>

@@ -1,11 +1,24 @@
 <script setup lang="ts">
 import { CircleCheck, X } from "@lucide/vue";
+import { watch } from "vue";
+import { useConnection } from "../connection/connection.ts";
+import { useDraft } from "../draft/store.ts";
 import { t } from "../i18n/index.ts";
 import IconButton from "../ui/IconButton.vue";
 import LevelIcon from "../ui/LevelIcon.vue";
+import { useNavigation } from "./navigation.ts";
 import { useNotices } from "./notices.ts";
 
 const notices = useNotices();
+const draft = useDraft();
+const navigation = useNavigation();
+const connection = useConnection();
+
+watch([() => draft.current, () => navigation.view, () => navigation.dialog], notices.dismissFailure, { flush: "sync" });
+watch(
+  () => connection.status,
+  (status) => status === "live" && notices.dismissFailure(),
+);
 </script>
 
 <template>

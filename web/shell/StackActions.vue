@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { Download, Ellipsis, GitFork, Redo2, RotateCcw, Trash2, Undo2 } from "@lucide/vue";
+import { Download, Ellipsis, GitFork, PencilLine, Redo2, RotateCcw, Trash2, Undo2 } from "@lucide/vue";
 import { DropdownMenuItem, DropdownMenuSeparator } from "reka-ui";
 import type { StackSummary } from "../connection/api.ts";
 import { useDraft } from "../draft/store.ts";
@@ -17,7 +17,7 @@ const navigation = useNavigation();
 
 <template>
   <span class="state small" :class="draft.isDirty ? 'toned' : 'muted'" data-tone="warning" role="status">
-    {{ t(draft.isDirty ? "toolbar.unsaved" : "toolbar.saved") }}
+    {{ t(draft.isSaving ? "toolbar.saving" : draft.isDirty ? "toolbar.unsaved" : "toolbar.saved") }}
   </span>
   <IconButton :icon="Undo2" :label="t('toolbar.undo')" :disabled="!draft.canUndo" @click="draft.undo" />
   <IconButton :icon="Redo2" :label="t('toolbar.redo')" :disabled="!draft.canRedo" @click="draft.redo" />
@@ -30,7 +30,15 @@ const navigation = useNavigation();
     <DropdownMenuItem :disabled="draft.isDeleted" @select="navigation.dialog = { name: 'fork', stack }">
       <GitFork />{{ t("toolbar.fork") }}
     </DropdownMenuItem>
-    <DropdownMenuItem @select="draft.download"><Download />{{ t("toolbar.export") }}</DropdownMenuItem>
+    <DropdownMenuItem :disabled="draft.isDeleted" @select="navigation.dialog = { name: 'rename', stack }">
+      <PencilLine />{{ t("toolbar.rename") }}
+    </DropdownMenuItem>
+    <DropdownMenuItem :disabled="draft.isDeleted || Boolean(draft.unreadable)" @select="draft.download('saved')">
+      <Download />{{ t(draft.isDirty ? "toolbar.exportSaved" : "toolbar.export") }}
+    </DropdownMenuItem>
+    <DropdownMenuItem v-if="draft.isDirty" @select="draft.download('draft')">
+      <Download />{{ t("toolbar.exportDraft") }}
+    </DropdownMenuItem>
     <DropdownMenuItem :disabled="!draft.isDirty" @select="draft.revert">
       <RotateCcw />{{ t("toolbar.discard") }}
     </DropdownMenuItem>

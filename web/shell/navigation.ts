@@ -1,7 +1,8 @@
 import { defineStore } from "pinia";
 import { ref, shallowRef } from "vue";
-import type { Span } from "../../shared/diagnostics.ts";
+import type { Diagnostic, Span } from "../../shared/diagnostics.ts";
 import type { StackSummary } from "../connection/api.ts";
+import type { Shelved } from "../draft/shelf.ts";
 import type { Upload } from "../import/upload.ts";
 import { useStored } from "../ui/stored.ts";
 
@@ -17,9 +18,11 @@ export interface Place {
 /** A dialog holds its subject, so that it never turns to a stack that is opened behind it. */
 type Dialog =
   | { name: "new"; example?: string }
-  | { name: "import"; upload: Upload }
-  | { name: "fork" | "delete"; stack: StackSummary }
-  | { name: "conflict" };
+  | { name: "import"; upload: Upload; card?: Upload }
+  | { name: "fork" | "rename" | "delete"; stack: StackSummary }
+  | { name: "conflict" }
+  | { name: "errors"; errors: Diagnostic[]; replacing?: string }
+  | { name: "other-draft"; draft: Shelved };
 
 export const useNavigation = defineStore("navigation", () => {
   const view = useStored<"stacks" | "requests">("view", "stacks");

@@ -4,7 +4,7 @@ import { errorText } from "../../shared/errors.ts";
 
 const SHOWN_MS = 3000;
 
-/** The outcome of the user's last action. Good news fades, and a failure stays. */
+/** The outcome of the user's last action. Good news fades, and a failure stays until its cause may be gone. */
 export const useNotices = defineStore("notices", () => {
   const notice = shallowRef<{ text: string; failed: boolean }>();
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -25,6 +25,10 @@ export const useNotices = defineStore("notices", () => {
     notice.value = { text: errorText(error), failed: true };
   }
 
+  function dismissFailure(): void {
+    if (notice.value?.failed) dismiss();
+  }
+
   async function attempt(action: () => Promise<unknown>, success?: string): Promise<void> {
     dismiss();
     try {
@@ -35,5 +39,5 @@ export const useNotices = defineStore("notices", () => {
     }
   }
 
-  return { notice, tell, fail, attempt, dismiss };
+  return { notice, tell, fail, attempt, dismiss, dismissFailure };
 });

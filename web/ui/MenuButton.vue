@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { DropdownMenuContent, DropdownMenuPortal, DropdownMenuRoot, DropdownMenuTrigger } from "reka-ui";
+import { yieldFocus } from "./focus.ts";
 
 const { align = "end" } = defineProps<{ align?: "start" | "end" }>();
 </script>
@@ -8,7 +9,9 @@ const { align = "end" } = defineProps<{ align?: "start" | "end" }>();
   <DropdownMenuRoot :modal="false">
     <DropdownMenuTrigger as-child><slot name="button" /></DropdownMenuTrigger>
     <DropdownMenuPortal>
-      <DropdownMenuContent class="menu" :align :side-offset="4" :collision-padding="8"><slot /></DropdownMenuContent>
+      <DropdownMenuContent class="menu" :align :side-offset="4" :collision-padding="8" @close-auto-focus="yieldFocus"
+        ><slot
+      /></DropdownMenuContent>
     </DropdownMenuPortal>
   </DropdownMenuRoot>
 </template>

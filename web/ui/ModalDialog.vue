@@ -3,16 +3,19 @@ import { DialogContent, DialogDescription, DialogOverlay, DialogPortal, DialogRo
 import { ref } from "vue";
 import { errorText } from "../../shared/errors.ts";
 import { t } from "../i18n/index.ts";
+import { yieldFocus } from "./focus.ts";
 import NoteBanner from "./NoteBanner.vue";
 
 const { submit } = defineProps<{
   title: string;
   description: string;
-  /** Runs when the form is sent. The dialog then closes, or shows why it failed. */
+  /** Runs when the form is sent. The dialog then closes, unless this gives `false` or fails. */
   submit?: () => Promise<unknown>;
   /** The user cannot dismiss it. */
   required?: boolean;
   wide?: boolean;
+  /** Stands above the buttons, where no scrolling hides it. */
+  error?: string;
 }>();
 const emit = defineEmits<{ close: [] }>();
 
@@ -23,10 +26,9 @@ async function send(): Promise<void> {
   if (isBusy.value) return;
   isBusy.value = true;
   try {
-    await submit?.();
-    emit("close");
-  } catch (error) {
-    failure.value = errorText(error);
+    if ((await submit?.()) !== false) emit("close");
+  } catch (refusal) {
+    failure.value = errorText(refusal);
   } finally {
     isBusy.value = false;
   }
@@ -37,16 +39,16 @@ async function send(): Promise<void> {
   <DialogRoot open @update:open="emit('close')">
     <DialogPortal>
       <DialogOverlay class="overlay">
-        <DialogContent class="dialog" :class="{ wide }">
-          <form class="column" @submit.prevent="send">
+        <DialogContent class="dialog" :class="{ wide }" @close-auto-focus="yieldFocus">
+          <form class="column" @submit.prevent="send" @input="failure = undefined">
             <header>
               <DialogTitle class="title">{{ title }}</DialogTitle>
               <DialogDescription class="muted">{{ description }}</DialogDescription>
             </header>
-            <div class="form body">
+            <div v-if="$slots.default" class="form body">
               <slot />
-              <NoteBanner v-if="failure" level="error" :text="failure" />
             </div>
+            <NoteBanner v-if="error ?? failure" class="failure" level="error" :text="error ?? failure ?? ''" />
             <footer v-if="$slots.actions" class="row">
               <button v-if="!required" type="button" class="button" @click="emit('close')">
                 {{ t("common.cancel") }}
@@ -90,7 +92,7 @@ form {
 }
 
 header {
-  padding: 18px 20px 0;
+  padding: 18px 20px 14px;
 }
 
 .title {
@@ -99,7 +101,13 @@ header {
 }
 
 .body {
-  padding: 14px 20px 18px;
+  padding: 0 20px 18px;
+  overflow: auto;
+}
+
+.failure {
+  max-height: 24vh;
+  padding-inline: 20px;
   overflow: auto;
 }
 

@@ -8,6 +8,8 @@ import { formatDateTime, t } from "../i18n/index.ts";
 import { useLibrary } from "../library/store.ts";
 import { useNotices } from "../shell/notices.ts";
 import DiffView from "../ui/DiffView.vue";
+import { moveFocus } from "../ui/focus.ts";
+import ModalDialog from "../ui/ModalDialog.vue";
 import NoteBanner from "../ui/NoteBanner.vue";
 
 /** The open stack, or with none open a deleted one. */
@@ -16,6 +18,8 @@ const draft = useDraft();
 const library = useLibrary();
 const notices = useNotices();
 const picked = ref<string>();
+const isAsking = ref(false);
+const isRestoring = ref(false);
 
 const { data: versions, error } = useQuery(
   ["stacks"],
@@ -34,10 +38,24 @@ const { data: version } = useQuery(
   async (wanted) => ({ revision: wanted, ...(await api.stacks.revision.query({ id: selector, revision: wanted })) }),
 );
 
-async function restore(shown: string): Promise<void> {
-  const wasOpen = draft.saved !== undefined;
-  await library.open(await api.stacks.restore.mutate({ id: selector, revision: shown }));
-  if (wasOpen) draft.revert();
+async function restore(): Promise<void> {
+  // It stays the picked one, so that a second click does not restore what this one replaces.
+  picked.value = version.value?.revision;
+  isRestoring.value = true;
+  try {
+    const wasOpen = draft.saved !== undefined;
+    await library.open(await api.stacks.restore.mutate({ id: selector, revision: picked.value }));
+    if (wasOpen) draft.revert();
+    notices.tell(t("versions.restored"));
+    moveFocus("[data-focus=version][aria-current=true]", "[data-focus=stack]");
+  } finally {
+    isRestoring.value = false;
+  }
+}
+
+function onRestore(): void {
+  if (draft.isDirty) isAsking.value = true;
+  else void notices.attempt(restore);
 }
 </script>
 
@@ -46,7 +64,13 @@ async function restore(shown: string): Promise<void> {
   <div v-else class="versions grow">
     <ol class="scroll" :aria-label="t('tabs.versions')">
       <li v-for="it in versions" :key="it.revision">
-        <button type="button" class="pick" :aria-current="it.revision === revision" @click="picked = it.revision">
+        <button
+          type="button"
+          class="pick"
+          data-focus="version"
+          :aria-current="it.revision === revision"
+          @click="picked = it.revision"
+        >
           <span class="number">{{ formatDateTime(it.savedAt) }}</span>
           <span class="row">
             <code class="muted grow">{{ it.revision.slice(0, 8) }}</code>
@@ -62,8 +86,8 @@ async function restore(shown: string): Promise<void> {
           type="button"
           class="button"
           :class="{ primary: !draft.saved }"
-          :disabled="version.revision === onDisk"
-          @click="notices.attempt(() => restore(version?.revision ?? ''), t('versions.restored'))"
+          :disabled="isRestoring || version.revision === onDisk"
+          @click="onRestore"
         >
           <History />{{ t("versions.restore") }}
         </button>
@@ -76,6 +100,17 @@ async function restore(shown: string): Promise<void> {
       />
     </div>
   </div>
+  <ModalDialog
+    v-if="isAsking"
+    :title="t('versions.dropTitle')"
+    :description="t('versions.dropWhy')"
+    :submit="restore"
+    @close="isAsking = false"
+  >
+    <template #actions>
+      <button class="button primary danger">{{ t("versions.drop") }}</button>
+    </template>
+  </ModalDialog>
 </template>
 
 <style scoped>

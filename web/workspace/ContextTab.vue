@@ -25,11 +25,10 @@ const unescaped = (text: string): string => text.replace(/\\[\\n]/g, (pair) => (
   <div class="scroll">
     <div class="settings form">
       <SelectField
-        v-bind="context('followUps')"
+        v-bind="context('followUps', 'natural')"
         :label="t('context.followUps')"
         :options="{ natural: t('context.natural'), 'keep-layout': t('context.keepLayout') }"
         :hint="t('context.followUpsHint')"
-        fallback="natural"
       />
       <CheckField
         v-bind="context('mergeConsecutiveRoles')"
@@ -43,7 +42,7 @@ const unescaped = (text: string): string => text.replace(/\\[\\n]/g, (pair) => (
         :label="t('context.separator')"
         :hint="t('context.separatorHint', { escape: '\\n' })"
         code
-        @update:model-value="draft.set(['context', 'mergeSeparator'], unescaped($event ?? ''))"
+        @update:model-value="draft.set(['context', 'mergeSeparator'], unescaped($event ?? ''), '\n\n')"
       />
       <CheckField
         v-bind="context('allowDuplicateChatHistory')"
@@ -51,10 +50,9 @@ const unescaped = (text: string): string => text.replace(/\\[\\n]/g, (pair) => (
         :hint="t('context.duplicateHistoryHint')"
       />
       <CheckField
-        v-bind="context('extensionSections')"
+        v-bind="context('extensionSections', true)"
         :label="t('context.extensionSections')"
         :hint="t('context.extensionSectionsHint')"
-        fallback
       />
       <CheckField
         v-bind="defaults('syntheticMessagesVisible')"
@@ -63,11 +61,10 @@ const unescaped = (text: string): string => text.replace(/\\[\\n]/g, (pair) => (
       />
       <SelectField
         v-if="draft.stack?.schemaVersion !== 2"
-        v-bind="defaults('unresolvedMacroPolicy')"
+        v-bind="defaults('unresolvedMacroPolicy', 'warn')"
         :label="t('context.unresolved')"
         :options="{ warn: t('level.warning'), error: t('level.error'), keep: t('context.silent') }"
         :hint="t('context.unresolvedHint')"
-        fallback="warn"
       />
     </div>
   </div>

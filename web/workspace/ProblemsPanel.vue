@@ -5,29 +5,20 @@ import { countLevel, type Diagnostic } from "../../shared/diagnostics.ts";
 import { useDraft } from "../draft/store.ts";
 import { t } from "../i18n/index.ts";
 import { LEVELS, useProblems } from "../preview/problems.ts";
-import { usePreview } from "../preview/store.ts";
 import { useNavigation } from "../shell/navigation.ts";
-import { baseName } from "../ui/files.ts";
 import LevelCount from "../ui/LevelCount.vue";
 import LevelIcon from "../ui/LevelIcon.vue";
+import { placeOf } from "./places.ts";
 import { homeOf, offsetOf } from "./tabs.ts";
 
 const problems = useProblems();
 const navigation = useNavigation();
-const preview = usePreview();
 const draft = useDraft();
 
 const summary = computed(() => {
   const [worst] = problems.all;
-  return worst && !navigation.showsProblems ? `${placeOf(worst)}: ${worst.message}` : t("problems.title");
+  return worst && !navigation.showsProblems ? `${placeOf(worst, draft.stack)}: ${worst.message}` : t("problems.title");
 });
-
-/** Such as `Greeting › content`: a position like `items[212]` is of no help in the forms. */
-function placeOf({ itemId, ruleId, path = "", line, file = "" }: Diagnostic): string {
-  const owner = itemId ? preview.itemNames.get(itemId) || itemId : ruleId;
-  if (owner) return [owner, path.replace(/^.*?\]\.?/, "")].filter(Boolean).join(" › ");
-  return path || (line ? t("problems.line", { line }) : baseName(file));
-}
 
 function reveal(problem: Diagnostic): void {
   const tab = draft.stack ? homeOf(problem) : "json";
@@ -61,7 +52,7 @@ function reveal(problem: Diagnostic): void {
           <button type="button" class="problem row" @click="reveal(problem)">
             <LevelIcon :level="problem.level" />
             <span class="grow">
-              <strong :title="problem.path">{{ placeOf(problem) }}:</strong> {{ problem.message }}
+              <strong :title="problem.path">{{ placeOf(problem, draft.stack) }}:</strong> {{ problem.message }}
             </span>
           </button>
         </li>

@@ -1,7 +1,8 @@
 <script setup lang="ts">
 import { api } from "../connection/api.ts";
+import type { Shelved } from "../draft/shelf.ts";
 import { useDraft } from "../draft/store.ts";
-import { t } from "../i18n/index.ts";
+import { formatDateTime, t } from "../i18n/index.ts";
 import { useCatalog } from "../library/catalog.ts";
 import { useNavigation } from "../shell/navigation.ts";
 import { useNotices } from "../shell/notices.ts";
@@ -11,6 +12,10 @@ const draft = useDraft();
 const catalog = useCatalog();
 const navigation = useNavigation();
 const notices = useNotices();
+
+function offer({ isOrphan, at }: Shelved): string {
+  return t(isOrphan ? "otherDraft.ofDeleted" : "otherDraft.ofTab", { time: formatDateTime(at) });
+}
 
 const reloadModules = (): Promise<void> => notices.attempt(() => api.modules.reload.mutate());
 </script>
@@ -22,6 +27,12 @@ const reloadModules = (): Promise<void> => notices.attempt(() => api.modules.rel
   <NoteBanner v-else-if="draft.isStale" level="warning" :text="t('draft.stale')">
     <button type="button" class="button" @click="navigation.dialog = { name: 'conflict' }">
       {{ t("draft.compare") }}
+    </button>
+  </NoteBanner>
+  <NoteBanner v-if="draft.isSaveLate" level="warning" :text="t('draft.late')" />
+  <NoteBanner v-for="other in draft.others" :key="other.key" level="advice" :text="offer(other)">
+    <button type="button" class="button" @click="navigation.dialog = { name: 'other-draft', draft: other }">
+      {{ t("otherDraft.review") }}
     </button>
   </NoteBanner>
   <NoteBanner v-if="draft.isAtRisk" level="warning" :text="t('draft.notKept')" />

@@ -33,6 +33,7 @@ const activations = computed(() => ({
       <button
         type="button"
         class="row"
+        data-focus="stack"
         :title="t('details.title')"
         :aria-expanded="navigation.showsDetails"
         @click="navigation.showsDetails = !navigation.showsDetails"
@@ -43,14 +44,16 @@ const activations = computed(() => ({
       </button>
     </h2>
     <template v-if="draft.stack">
-      <span class="tag" data-tone="plain" :title="t('details.mode')">{{ draft.stack.mode ?? "replace" }}</span>
+      <span class="tag" data-tone="plain" :title="t('details.mode')">{{
+        modes[draft.stack.mode ?? "replace"] ?? draft.stack.mode
+      }}</span>
       <span class="tag" data-tone="plain">{{ t(`syntax.${syntaxOf(draft.stack)}`) }}</span>
     </template>
   </div>
   <div v-if="navigation.showsDetails && draft.stack" class="details form">
     <div class="fields">
       <TextField v-bind="field('name')" :label="t('details.name')" />
-      <SelectField v-bind="field('mode')" :label="t('details.mode')" :options="modes" fallback="replace" />
+      <SelectField v-bind="field('mode', 'replace')" :label="t('details.mode')" :options="modes" />
       <SelectField
         :model-value="draft.stack.autoActivate?.toString()"
         :label="t('details.autoActivate')"

@@ -1,11 +1,19 @@
 <script setup lang="ts">
 import { Braces, Trash2 } from "@lucide/vue";
 import { computed, ref, watch } from "vue";
+import type { Syntax } from "../code/macro-spans.ts";
+import NameField from "../forms/NameField.vue";
 import TextField from "../forms/TextField.vue";
 import { t } from "../i18n/index.ts";
 import IconButton from "../ui/IconButton.vue";
 
-const { name, value, taken } = defineProps<{ name: string; value: unknown; taken: string[]; allowsJson: boolean }>();
+const { name, value, taken, syntax } = defineProps<{
+  name: string;
+  value: unknown;
+  taken: string[];
+  syntax: Syntax;
+  allowsJson: boolean;
+}>();
 const emit = defineEmits<{ rename: [name: string]; change: [value: unknown]; remove: [] }>();
 
 /** The user asked to see a text as JSON. Any other value always shows that way. */
@@ -19,8 +27,10 @@ watch(
 );
 
 function refuseName(next: string): string | undefined {
-  if (!next.trim()) return t("values.nameMissing");
-  return taken.includes(next.trim()) ? t("values.nameTaken") : undefined;
+  if (!next) return t("values.nameMissing");
+  if (syntax === "templates" ? !/^[A-Za-z_][\w-]*$/.test(next) : /::|[{}]/.test(next))
+    return t(syntax === "templates" ? "values.notPath" : "values.notMacro");
+  return taken.includes(next) ? t("values.nameTaken", { name: next }) : undefined;
 }
 
 function refuseValue(next: string): string | undefined {
@@ -46,14 +56,14 @@ function toggleJson(): void {
 
 <template>
   <li class="value row">
-    <TextField
+    <NameField
       class="name"
       :model-value="name"
       :label="t('common.name')"
       :refuse="refuseName"
       code
       unlabelled
-      @update:model-value="emit('rename', $event?.trim() ?? '')"
+      @update:model-value="emit('rename', $event)"
     />
     <TextField
       class="grow"

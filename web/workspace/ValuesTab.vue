@@ -1,9 +1,12 @@
 <script setup lang="ts">
 import { Plus } from "@lucide/vue";
 import { computed } from "vue";
+import { withKeyRenamed } from "../../shared/jsonc-edit.ts";
 import { useDraft } from "../draft/store.ts";
 import { t } from "../i18n/index.ts";
+import { syntaxOf } from "../items/item.ts";
 import { freeName } from "../lists/free-name.ts";
+import { moveFocus } from "../ui/focus.ts";
 import ValueRow from "./ValueRow.vue";
 
 const { field } = defineProps<{ field: "variables" | "parameters" }>();
@@ -13,29 +16,39 @@ const entries = computed(() => Object.entries<unknown>(draft.stack?.[field] ?? {
 const names = computed(() => entries.value.map(([name]) => name));
 const usage = computed(() => (field === "parameters" ? "{{ parameters.name }}" : "{{name}}"));
 
-function write(next: [string, unknown][]): void {
-  draft.set([field], next.length ? Object.fromEntries(next) : undefined);
+function add(): void {
+  draft.set([field, freeName("name", names.value)], "");
+  moveFocus("[data-focus=value]:last-child input");
+}
+
+function rename(name: string, next: string): void {
+  draft.set([field], withKeyRenamed(draft.stack?.[field] ?? {}, name, next));
+}
+
+function remove(name: string, index: number): void {
+  draft.set([field, name], undefined);
+  moveFocus(`[data-focus=value]:is(:nth-child(${index + 1}), :last-child) input`, "[data-focus=add]");
 }
 </script>
 
 <template>
   <div class="bar">
     <p class="grow muted hint">{{ t("values.hint", { usage }) }}</p>
-    <button type="button" class="button" @click="draft.set([field, freeName('name', names)], '')">
-      <Plus />{{ t("common.add") }}
-    </button>
+    <button type="button" class="button" data-focus="add" @click="add"><Plus />{{ t("common.add") }}</button>
   </div>
   <ul v-if="entries.length" class="form scroll">
     <ValueRow
       v-for="([name, value], index) in entries"
       :key="index"
+      data-focus="value"
       :name
       :value
       :taken="names.toSpliced(index, 1)"
+      :syntax="syntaxOf(draft.stack)"
       :allows-json="field === 'parameters'"
-      @rename="write(entries.with(index, [$event, value]))"
+      @rename="rename(name, $event)"
       @change="draft.set([field, name], $event)"
-      @remove="write(entries.toSpliced(index, 1))"
+      @remove="remove(name, index)"
     />
   </ul>
   <p v-else class="empty">{{ t("values.empty") }}</p>

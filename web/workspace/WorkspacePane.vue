@@ -67,7 +67,14 @@ watchEffect(() => {
       <template #context><ContextTab /></template>
       <template #regex><RulesTab /></template>
       <template #policy><PolicyTab /></template>
-      <template #json><JsonTab /></template>
+      <template #json>
+        <div v-if="draft.unreadable" class="empty">
+          <h3>{{ t("draft.unreadable") }}</h3>
+          <p>{{ draft.unreadable }}</p>
+          <code>{{ draft.saved.file }}</code>
+        </div>
+        <JsonTab v-else />
+      </template>
       <template #versions><VersionList :selector="draft.saved.selector" /></template>
       <template #report><ReportText :markdown="imported?.report ?? ''" /></template>
     </TabPanels>

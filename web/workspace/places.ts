@@ -1,0 +1,94 @@
+import type { Diagnostic } from "../../shared/diagnostics.ts";
+import { errorText } from "../../shared/errors.ts";
+import type { StackFile } from "../../shared/stack-schema.ts";
+import { refusalOf } from "../connection/api.ts";
+import { type MessageKey, t } from "../i18n/index.ts";
+import { namesOf } from "../items/item.ts";
+import { baseName } from "../ui/files.ts";
+
+/** The labels that the forms give to the file's keys, by their path without indices. */
+const LABELS = new Map<string, MessageKey>([
+  ["id", "common.id"],
+  ["name", "details.name"],
+  ["description", "details.description"],
+  ["mode", "details.mode"],
+  ["autoActivate", "details.autoActivate"],
+  ["variables", "tabs.variables"],
+  ["parameters", "tabs.parameters"],
+  ["context", "tabs.context"],
+  ["context.followUps", "context.followUps"],
+  ["context.mergeConsecutiveRoles", "context.merge"],
+  ["context.mergeSeparator", "context.separator"],
+  ["context.allowDuplicateChatHistory", "context.duplicateHistory"],
+  ["context.extensionSections", "context.extensionSections"],
+  ["defaults", "tabs.context"],
+  ["defaults.syntheticMessagesVisible", "context.showCustom"],
+  ["defaults.unresolvedMacroPolicy", "context.unresolved"],
+  ["tools", "policy.tools"],
+  ["tools.initial", "policy.initialList"],
+  ["skills", "policy.skills"],
+  ...(["tools", "skills"] as const).flatMap((resource) =>
+    (["allow", "deny"] as const).map((list) => [`${resource}.${list}`, `policy.${list}List`] as const),
+  ),
+  ["items", "tabs.items"],
+  ["items.id", "common.id"],
+  ["items.content", "items.text"],
+  ...(["role", "slot", "options", "depth", "depthOrder", "optional", "greeting", "deferred", "squash"] as const).map(
+    (key) => [`items.${key}`, `items.${key}`] as const,
+  ),
+  ["regex", "tabs.regex"],
+  ["regex.rules", "rules.title"],
+  ["regex.rules.id", "common.id"],
+  ...(
+    [
+      "pattern",
+      "flags",
+      "replace",
+      "stage",
+      "effect",
+      "frequency",
+      "targets",
+      "roles",
+      "trimStrings",
+      "macros",
+      "minDepth",
+      "maxDepth",
+      "maxMessages",
+      "maxChars",
+    ] as const
+  ).map((key) => [`regex.rules.${key}`, `rules.${key}`] as const),
+]);
+
+/** Such as `Greeting › Text`: a position like `items[212].content` is of no help in the forms. */
+export function placeOf({ itemId, ruleId, path, line, file = "" }: Diagnostic, stack?: StackFile): string {
+  if (!path) return line ? t("problems.line", { line }) : baseName(file);
+  const keys = path.replace(/\[\d+\]/g, "").split(".");
+  const labels = keys.map((key, index) => {
+    const label = LABELS.get(keys.slice(0, index + 1).join("."));
+    return label ? t(label) : key;
+  });
+  if (itemId) labels.splice(0, 1, namesOf(stack?.items).get(itemId) ?? itemId);
+  else if (ruleId) labels.splice(0, 2, namesOf(stack?.regex?.rules).get(ruleId) ?? ruleId);
+  return labels.join(" › ");
+}
+
+/** The schema's complaints are worded for someone who writes JSON. */
+export function inFormWords(problem: Diagnostic): Diagnostic {
+  if (problem.code !== "invalid-value") return problem;
+  const [, least] = /^must be (\d+) or more/.exec(problem.message) ?? [];
+  if (least) return { ...problem, message: t("problems.atLeast", { least }) };
+  return /^(is missing|must not be empty)/.test(problem.message)
+    ? { ...problem, message: t("problems.needed") }
+    : problem;
+}
+
+/** For showing a problem away from its field. */
+export function withPlace(problem: Diagnostic, stack?: StackFile): Diagnostic {
+  return { ...problem, message: `${placeOf(problem, stack)}: ${inFormWords(problem).message}` };
+}
+
+/** Why the daemon refused a draft. One that only the JSON tab can show keeps the line and the key's own name. */
+export function failureText(error: unknown, stack?: StackFile): string {
+  const cause = refusalOf(error)?.diagnostics?.find(({ level }) => level === "error");
+  return cause && stack ? t("problems.noLoad", { cause: withPlace(cause, stack).message }) : errorText(error);
+}
