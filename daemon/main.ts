@@ -43,6 +43,7 @@ const changes = new Changes();
 const activity = new Activity();
 const remembered = new Remembered(paths);
 const revisions = new Revisions(paths);
+const goodVersions = new GoodVersions(revisions, remembered);
 const sessions = new Sessions(() => changes.announce("sessions"));
 const requests = new RequestLog(() => changes.announce("requests"));
 const library = new Library(paths, revisions, () => {
@@ -51,7 +52,11 @@ const library = new Library(paths, revisions, () => {
 });
 const engine = new Engine(join(dist, "worker.js"), paths, {
   renderInPi: (clientId, request) => sessions.own(clientId).ask("render", request),
-  logRequest: (entry) => requests.add(entry),
+  logRequest: ({ request, ...entry }) =>
+    requests.add({
+      ...entry,
+      request: { ...request, stack: request.stack && goodVersions.asFileVersion(request.stack) },
+    }),
   // Modules may rely on the project being their working directory, as it is in Pi.
   beforeModule: () => process.chdir(paths.project),
 });
@@ -68,7 +73,7 @@ const services: Services = {
   library,
   revisions,
   writer: new StackWriter(paths, library, revisions),
-  activation: new Activation(library, revisions, new GoodVersions(revisions, remembered)),
+  activation: new Activation(library, revisions, goodVersions),
   remembered,
   engine,
   catalog,

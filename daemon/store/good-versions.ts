@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Diagnostic } from "../../shared/diagnostics.ts";
 import { errorText } from "../../shared/errors.ts";
+import type { StackRef } from "../../shared/pi-protocol.ts";
 import { log } from "../lifecycle/log.ts";
 import type { Remembered } from "./remembered.ts";
 import { loads, type ResolvedStack, resolveStack } from "./resolve.ts";
@@ -58,6 +59,11 @@ export class GoodVersions {
       return resolved;
     }
     return undefined;
+  }
+
+  /** A Pi names a version by its digest, and the request log by the revision that `stacks.revision` takes. */
+  asFileVersion({ selector, revision: digest }: StackRef): StackRef {
+    return { selector, revision: this.withDigest(selector, digest)?.revision ?? digest };
   }
 
   /** The kept versions that load, newest first. Each is read only when it is reached. */

@@ -6,6 +6,8 @@ import { loadFailure, revisionOf, type StackVersion } from "./stack-version.ts";
 export interface ResolvedStack {
   /** The same digest means the same stack, and the same places for its findings. */
   digest: string;
+  /** That of the stack's own file, by which users and scripts know its versions. */
+  revision: string;
   stack: Stack;
   /** What loading found. An error among them keeps the stack from loading, though it can still be checked. */
   diagnostics: Diagnostic[];
@@ -21,7 +23,7 @@ export function resolveStack(version: StackVersion): Resolution {
   if (!stack) return { diagnostics };
   // A schema 1 file may take its id from its name.
   const digest = revisionOf(`${revision} ${stack.id}`);
-  return { digest, stack, diagnostics, locate: (findings) => version.locate(findings) };
+  return { digest, revision, stack, diagnostics, locate: (findings) => version.locate(findings) };
 }
 
 export function loads(resolution: Resolution): resolution is ResolvedStack {

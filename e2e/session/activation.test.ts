@@ -50,6 +50,7 @@ test("a typo keeps the last good version in force, and can still be saved and pr
   expect(await pi.command("/preset preview")).toContain("Into Welsh.");
   expect((await forge.preview.query({ id: "default" })).diagnostics).toMatchObject([{ code: "unknown-path" }]);
   expect(await pi.command("/preset use default")).toContain("template error");
+  expect((await forge.requests.list.query({})).map(({ stack }) => stack?.revision)).toEqual([revision, revision]);
 });
 
 test("a name that a project module registers is no template error before the user has been asked", async ({
