@@ -2,13 +2,18 @@ import { errorCode } from "../daemon/client/index.ts";
 import { errorText } from "../shared/errors.ts";
 import type { PiCall } from "../shared/pi-protocol.ts";
 import type { DaemonLink } from "./daemon-link.ts";
+import type { Host } from "./host.ts";
+import type { Output } from "./output.ts";
 import { renderForDaemon } from "./packages.ts";
+import { switchCost } from "./request/bill.ts";
 import type { PayloadCapture } from "./request/capture.ts";
 import type { Snapshots } from "./request/snapshots.ts";
 import type { BranchState } from "./state/branch.ts";
 import type { Selection } from "./state/selection.ts";
 
 interface Parts {
+  host: Host;
+  output: Output;
   link: DaemonLink;
   branch: BranchState;
   selection: Selection;
@@ -16,11 +21,18 @@ interface Parts {
   capture: PayloadCapture;
 }
 
-async function run({ link, branch, selection, snapshots, capture }: Parts, { name, input }: PiCall): Promise<unknown> {
+async function run(
+  { host, output, link, branch, selection, snapshots, capture }: Parts,
+  { name, input }: PiCall,
+): Promise<unknown> {
   switch (name) {
-    case "activate":
+    case "activate": {
+      const [before, stack] = [selection.stack, await selection.use(input.selector)];
+      const cost = stack?.selector === before?.selector ? "" : switchCost(host);
+      if (cost) output.warn(`The stack is now ${stack ? `"${stack.id}"` : "off"}.${cost}`);
       // The caller reads the session list next, so the daemon must know of a switch to none by then.
-      return (await selection.use(input.selector)) ? undefined : link.call((api) => selection.refresh(api));
+      return stack ? undefined : link.call((api) => selection.refresh(api));
+    }
     case "variables": {
       const kept = Object.entries({ ...branch.variables, ...input.set }).filter(([key]) => !input.clear?.includes(key));
       branch.setVariables(Object.fromEntries(kept));

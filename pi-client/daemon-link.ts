@@ -80,9 +80,14 @@ export class DaemonLink {
     if (this.isAttached) this.inBackground(this.call(job));
   }
 
+  /** Waits, briefly, for what the daemon is still being told. */
+  async settled(): Promise<void> {
+    await withDeadline(() => Promise.all(this.unfinished), FAREWELL_MS, "").catch(() => undefined);
+  }
+
   async close(): Promise<void> {
     clearInterval(this.lookout);
-    if (this.transport) await withDeadline(() => Promise.all(this.unfinished), FAREWELL_MS, "").catch(() => undefined);
+    if (this.transport) await this.settled();
     this.lifetime.abort();
     this.transport?.close();
   }

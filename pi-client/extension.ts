@@ -5,6 +5,7 @@ import { registerCommands } from "./commands/index.ts";
 import type { PiLibrary } from "./host.ts";
 import { Output } from "./output.ts";
 import { finalize } from "./request/rewrites.ts";
+import { applySettings } from "./request/settings.ts";
 import { redactBranch, redactCompaction } from "./request/summaries.ts";
 import { objectionTo } from "./request/tool-guard.ts";
 import { permittedSearchResult } from "./state/tool-servers.ts";
@@ -54,7 +55,10 @@ export function install(pi: ExtensionAPI, lib: PiLibrary): void {
       return { messages: messages.filter(({ role }) => role === "system") };
     }
   });
-  pi.on("before_provider_request", ({ payload }) => current?.capture.capture(payload, current.turns.latest?.id));
+  pi.on("before_provider_request", ({ payload }) => {
+    if (current?.turns.settings) applySettings(payload, current.turns.settings, lib);
+    return current?.capture.capture(payload, current.turns.latest?.id);
+  });
 
   pi.on("tool_call", async (call, ctx) => {
     const session = sessionOf(ctx);

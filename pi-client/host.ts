@@ -34,3 +34,8 @@ export function hasEnded({ ctx }: Host): boolean {
     return true;
   }
 }
+
+/** The conversation as Pi would start the next request with it. */
+export function storedMessages({ ctx: { sessionManager }, lib }: Host): Message[] {
+  return lib.agent.buildSessionContext(sessionManager.getEntries(), sessionManager.getLeafId()).messages;
+}

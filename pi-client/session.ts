@@ -49,7 +49,9 @@ export class Session implements LinkListener {
     const isArmed = (): boolean => this.capture.arming !== undefined;
     const onStack = (stack: ActiveStack | undefined): void => {
       protection.review(stack);
-      if (!this.turns.isRunning) tools.enforce(stack?.tools);
+      if (this.turns.isRunning) return;
+      tools.enforce(stack?.tools);
+      this.turns.workAhead(stack);
     };
     const flag = (host.pi.getFlag("stack") as string | undefined) || undefined;
     const selection = (this.selection = new Selection(
@@ -69,7 +71,7 @@ export class Session implements LinkListener {
       report,
     }));
     this.capture = new PayloadCapture({ link, output, selection });
-    this.snapshots = new Snapshots({ host, branch, tools, turns });
+    this.snapshots = new Snapshots({ host, branch, tools, selection, turns });
 
     tools.follow({ isReload: reason === "reload" });
     selection.follow({ isStartup: reason === "startup" });

@@ -15,6 +15,7 @@ export interface HistoryMessage {
   key: number;
   role: string;
   parts: Part[];
+  timestamp?: number;
   /** The call that a tool result answers. */
   toolCallId?: string;
   /** The words that Pi puts around the text parts, and those for a shell run that printed nothing. */

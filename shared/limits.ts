@@ -23,6 +23,8 @@ const DEFAULTS = {
   capturedPayloadBytes: 64 * MB,
   daemonAnswerMs: 10_000,
   planAnswerMs: 30_000,
+  leftConversationChars: 24_000_000,
+  leftConversationMs: 600_000,
   toolServerMs: 10_000,
 };
 

@@ -4,6 +4,7 @@ import type { HistoryMessage, TurnPlace } from "./conversation.ts";
 import type { Diagnostic } from "./diagnostics.ts";
 import type { Facts } from "./facts.ts";
 import type { Variables } from "./json.ts";
+import type { KeptMessage } from "./kept.ts";
 import type { ItemSnapshot, RuntimeSnapshot, SlotContext } from "./module-api.ts";
 import type { MessageEntry, Patch, RangeEntry, RuleCount } from "./plan.ts";
 import type { Policy } from "./policy.ts";
@@ -53,6 +54,10 @@ export interface Sync {
   version: number;
   keep: number;
   append: HistoryMessage[];
+  /** Messages that say the same as before, at another time. A cache does not mind that, but a kept message does. */
+  redated: [index: number, timestamp: number][];
+  /** The branch's kept messages from that index on. */
+  kept: { from: number; append: KeptMessage[] };
   /** Left out while they are unchanged. */
   facts?: Facts;
 }
@@ -90,12 +95,15 @@ export interface PlanRequest {
   turn?: string;
 }
 
-export type SentPatch = Omit<Patch, "rules" | "lead"> & { lead?: string };
+/** A part is removed, stays as it is, gets a new text, or gets a new middle between a head and a tail of its own. */
+export type SentPart = null | true | string | [head: number, middle: string, tail: number];
+export type SentPatch = Pick<Patch, "index" | "withoutIds"> & { parts: SentPart[]; lead?: string };
 export type SentMessage = Omit<MessageEntry, "pieces"> & { text: string };
 
 /** A plan without its provenance, which a Pi has no use for. */
 export interface SentPlan<PatchForm = SentPatch> {
   entries: (RangeEntry<PatchForm> | SentMessage)[];
+  cacheMarks: number[];
   ruleCounts: RuleCount[];
 }
 
@@ -106,6 +114,8 @@ export interface PlanAnswer {
   serial: number;
   /** The output of the turn's macros, as JSON that the Pi only keeps. */
   turn?: string;
+  /** For the branch to store. */
+  kept?: KeptMessage[];
   /** Present if the turn changed the session's variables. */
   variables?: Variables;
   diagnostics: Diagnostic[];
@@ -115,6 +125,14 @@ export interface PackageRender {
   snapshot: RenderSnapshot;
   name: string;
   call: { kind: "macro"; rawArgs: string[]; args: string[] } | { kind: "slot"; item: ItemSnapshot };
+}
+
+/** What the daemon still has of this session from an earlier Pi. */
+export interface EarlierCopy {
+  /** Of each run of messages. */
+  digests: string[];
+  version: number;
+  lastKey: number;
 }
 
 export interface SnapshotRequest extends Pick<Requirements, "tools" | "skills"> {
@@ -128,6 +146,8 @@ export interface SnapshotRequest extends Pick<Requirements, "tools" | "skills"> 
 export interface Snapshot {
   sync: Sync;
   variables: Variables;
+  /** The id of the stack that the kept messages belong to. */
+  stackId?: string;
   /** The next message, as Pi would expand it. */
   message?: string;
   running?: { place: TurnPlace; turn: string };

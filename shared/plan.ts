@@ -1,6 +1,7 @@
 import type { HistoryMessage, Part } from "./conversation.ts";
 import type { Finding } from "./diagnostics.ts";
 import type { DeclaredTool } from "./facts.ts";
+import type { KeptMessage } from "./kept.ts";
 import type { Role, Rule } from "./stack-schema.ts";
 
 /** A run of text and where it came from. A piece with no origin is a separator. */
@@ -74,6 +75,10 @@ export interface Plan {
   sendsUpdates: boolean;
   /** Every message in its order, system messages included. */
   entries: (RangeEntry | MessageEntry)[];
+  /** The messages, counted through all entries, at which a provider that needs to be told should cache. */
+  cacheMarks: number[];
+  /** The turn's copies that are to stay in the conversation. */
+  kept: KeptMessage[];
   ruleCounts: RuleCount[];
 }
 

@@ -1,7 +1,7 @@
 import type { RequestKind, StackRef } from "./pi-protocol.ts";
 import type { RuleCount } from "./plan.ts";
 import type { RequestView } from "./preview.ts";
-import { table } from "./text.ts";
+import { countOf, table } from "./text.ts";
 
 export type CauseKind =
   | "model"
@@ -15,7 +15,24 @@ export type CauseKind =
   | "history-window"
   | "history-changed"
   | "follow-up-layout"
-  | "item-moved";
+  | "item-moved"
+  | "tool-results"
+  | "thinking"
+  | "look-back";
+
+export type RemedyKind =
+  | "once"
+  | "sameTools"
+  | "keepLayout"
+  | "keep"
+  | "keepNearer"
+  | "moveAndKeep"
+  | "noDepth"
+  | "step"
+  | "stepping"
+  | "lastTurn"
+  | "sameSections"
+  | "none";
 
 /** Why a request stops matching the one before it. */
 export interface CacheBreak {
@@ -26,6 +43,7 @@ export interface CacheBreak {
   section?: string;
   message: string;
   remedy: string;
+  remedyKind: RemedyKind;
 }
 
 /** Token counts as the provider reported them. */
@@ -34,10 +52,12 @@ export interface ProviderUsage {
   output: number;
   cacheRead: number;
   cacheWrite: number;
+  /** In US dollars, at the prices that Pi has for the model. */
+  cost?: number;
 }
 
 /** How a request ended. */
-export type RequestOutcome = Pick<LoggedRequest, "usage" | "error">;
+export type RequestOutcome = Pick<LoggedRequest, "usage" | "error" | "route">;
 
 export interface LoggedRequest {
   id: string;
@@ -48,11 +68,16 @@ export interface LoggedRequest {
   kind: RequestKind;
   stack?: StackRef;
   model?: string;
+  /** The model that answered. Under a virtual model it is another. */
+  route?: string;
   /** Our estimate. */
   tokens: RequestView["tokens"];
   ruleCounts: RuleCount[];
-  /** Absent for the first request that the daemon saw from this Pi. */
-  cache?: { sharedTokens: number; previousTokens: number; break?: CacheBreak };
+  /**
+   * What the provider reads from its cache and writes to it at a higher price, by our estimate of its rule.
+   * Absent for the first request that the daemon saw from this Pi.
+   */
+  cache?: { sharedTokens: number; writtenTokens: number; previousTokens: number; break?: CacheBreak };
   usage?: ProviderUsage;
   /** The provider refused the request, or it was aborted. */
   error?: string;
@@ -69,9 +94,59 @@ export interface RequestChange {
   breakOffset?: number;
 }
 
-export function requestsText(requests: LoggedRequest[]): string {
-  if (!requests.length) return "No requests are logged yet. The log is kept in the daemon's memory.";
-  const header = ["time", "Pi", "kind", "stack", "tokens (est.)", "shared (est.)", "cache read (provider)"];
+export function dollars(amount: number): string {
+  return `$${amount.toFixed(amount && amount < 0.01 ? 4 : 2)}`;
+}
+
+/** The cost of some requests, and the share of their input that came from the cache. */
+export function billOf(usages: ProviderUsage[]): { cost: number; hitRate: number } {
+  const sum = (field: keyof ProviderUsage): number => usages.reduce((total, usage) => total + (usage[field] ?? 0), 0);
+  return { cost: sum("cost"), hitRate: sum("cacheRead") / (sum("input") + sum("cacheRead") + sum("cacheWrite") || 1) };
+}
+
+function percent(share: number): string {
+  return `${Math.round(100 * share)}%`;
+}
+
+function billText(label: string, usages: ProviderUsage[]): string {
+  const { cost, hitRate } = billOf(usages);
+  return `${label}: ${countOf(usages.length, "request")}, ${percent(hitRate)} of their input from the cache, ${dollars(cost)}.`;
+}
+
+function notesOn({ error, cache }: LoggedRequest): string[] {
+  if (error) return [`  Failed: ${error}`];
+  return cache?.break ? [`  Cache break: ${cache.break.message}`, `  Remedy: ${cache.break.remedy}`] : [];
+}
+
+/** `whole` is the usage of all of one conversation, where the requests are only its latest. */
+export function requestsText(requests: LoggedRequest[], whole: ProviderUsage[] = []): string {
+  const listed = [
+    ...Map.groupBy(
+      requests.filter(({ usage }) => usage),
+      ({ sessionId }) => sessionId,
+    ),
+  ];
+  const bills = whole.length
+    ? [billText("This conversation", whole)]
+    : listed.map(([id, own]) =>
+        billText(
+          `Pi ${id.slice(-8)}`,
+          own.flatMap(({ usage }) => usage ?? []),
+        ),
+      );
+  if (!requests.length)
+    return ["No requests are logged yet. The log is kept in the daemon's memory.", ...bills].join("\n");
+  const header = [
+    "time",
+    "Pi",
+    "kind",
+    "stack",
+    "tokens (est.)",
+    "cached (est.)",
+    "cache read (provider)",
+    "hit",
+    "cost",
+  ];
   const rows = requests.map(({ at, sessionId, kind, stack, tokens, cache, usage }) => [
     new Date(at).toTimeString().slice(0, 8),
     sessionId.slice(-8),
@@ -79,15 +154,17 @@ export function requestsText(requests: LoggedRequest[]): string {
     stack?.selector ?? "none",
     String(tokens.total),
     cache ? `${cache.sharedTokens} of ${cache.previousTokens}` : "-",
-    usage ? String(usage.cacheRead) : "-",
+    ...(usage
+      ? [String(usage.cacheRead), percent(billOf([usage]).hitRate), dollars(usage.cost ?? 0)]
+      : ["-", "-", "-"]),
   ]);
   const [top, ...lines] = table([header, ...rows]).split("\n");
-  const explained = lines.map((line, index) => {
-    const { cache, error } = requests[index] ?? {};
-    const cause = cache?.break;
-    if (error) return `${line}\n  Failed: ${error}`;
-    return cause ? `${line}\n  Cache break: ${cause.message}\n  Remedy: ${cause.remedy}` : line;
-  });
+  const explained = requests.flatMap((request, index) => [lines[index], ...notesOn(request)]);
   const intact = requests.some((request) => request.cache) && !requests.some((request) => request.cache?.break);
-  return [top, ...explained, ...(intact ? ["No cache break: each request extends the one before it."] : [])].join("\n");
+  return [
+    top,
+    ...explained,
+    ...(intact ? ["No cache break: each request extends the one before it."] : []),
+    ...bills,
+  ].join("\n");
 }

@@ -32,6 +32,8 @@ export const SLOT_OPTIONS = {
     roles: { type: "stringArray", values: MESSAGE_ROLES, description: "Only these roles. Empty means all." },
     maxMessages: limit("Keep at most this many of the newest messages."),
     maxChars: limit("Keep the newest whole messages that fit in this many characters."),
+    keepToolResults: limit("Replace all but this many of the newest tool results with a one-line note."),
+    step: limit("Move the limits above by this many at once, so that the prompt cache breaks rarely."),
   },
   "pi-section": {
     name: { type: "string", description: "One of Pi's sections. Empty means those that other extensions added." },

@@ -28,6 +28,10 @@ const itemSchema = z.looseObject({
   options: metadata.optional().describe("The slot's options."),
   depth: z.int().min(0).optional().describe("Places a message item this many messages before the end of the history."),
   depthOrder: z.number().optional().describe("Orders items of equal depth, lowest first. Ties keep the list order."),
+  keep: z
+    .boolean()
+    .optional()
+    .describe("Each turn's copy of this message stays in the conversation, where it was sent."),
   greeting: z.boolean().optional().describe("Opens the history, so that depths and history rules count the item."),
   deferred: z.boolean().optional().describe("Runs the item's macros after those of the other items."),
   squash: z.boolean().optional().describe("SillyTavern syntax: joins like neighbours that have it, with one newline."),

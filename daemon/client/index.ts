@@ -2,6 +2,7 @@
 export { BUILD } from "../lifecycle/build.ts";
 export { hasProjectModules, hasProjectStacks, hasStacks } from "../lifecycle/folders.ts";
 export { type Paths, pathsFor } from "../lifecycle/paths.ts";
+export { digestsOf, MESSAGES_PER_DIGEST } from "./digest.ts";
 export { errorCode } from "./error-code.ts";
 export { importInput, type ImportOptions } from "./import-input.ts";
 export { ensureDaemon, findDaemon, stopDaemon } from "./locate.ts";

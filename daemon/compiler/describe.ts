@@ -19,6 +19,8 @@ export interface Unit {
   origin: string;
   tokens: number;
   images: number;
+  /** The plan asks the provider to cache up to here. */
+  isMarked?: boolean;
   /** The text that comes from no history message. It stands before that of `history`. */
   pieces: Piece[];
   history?: SentHistory;
@@ -57,16 +59,25 @@ export function describe(plan: Plan): Description {
     { role: "system", origin: "stack", pieces: plan.system, tokens: count(plan.system), images: 0 },
   ];
   const head = plan.conversation.find(({ role }) => role === "system");
+  let position = 0;
   for (const entry of plan.entries) {
     if (entry.kind === "message") {
       const { pieces, role, imagesFrom = -1 } = entry;
-      const images = imagesIn(plan.conversation[imagesFrom]);
-      units.push({ role: roleOf(role), origin: "stack", pieces, tokens: count(pieces), images });
+      const images = imagesIn(plan.conversation[imagesFrom]?.parts ?? []);
+      units.push({
+        role: roleOf(role),
+        origin: "stack",
+        pieces,
+        tokens: count(pieces),
+        images,
+        isMarked: plan.cacheMarks.includes(position++),
+      });
       continue;
     }
     const { itemId } = entry;
     forEachInRange(entry, plan.conversation, (message, patch) => {
       const { parts = message.parts, rules = [], lead = NO_PIECES } = patch ?? {};
+      const isMarked = plan.cacheMarks.includes(position++);
       if (message.role === "system" && (message === head || !plan.sendsUpdates || !message.wrapping)) return;
       const own = tally(itemId === undefined ? "history" : "item", itemId ?? "history", messageTokens(message, parts));
       const history = { message, parts, rules, itemId };
@@ -76,7 +87,8 @@ export function describe(plan: Plan): Description {
         origin,
         pieces: lead,
         tokens: count(lead) + own,
-        images: imagesIn(message),
+        images: imagesIn(parts),
+        isMarked,
         history,
       });
     });
@@ -89,8 +101,8 @@ function roleOf(role: string): PreviewMessage["role"] {
   return role === "assistant" || role === "toolResult" || role === "system" ? role : "user";
 }
 
-function imagesIn(message: HistoryMessage | undefined): number {
-  return message?.parts.reduce((sum, { type }) => sum + Number(type === "image"), 0) ?? 0;
+function imagesIn(parts: SentHistory["parts"]): number {
+  return parts.reduce((sum, part) => sum + Number(part?.type === "image"), 0);
 }
 
 export function callsIn({ history }: Unit): Extract<Part, { type: "toolCall" }>[] {

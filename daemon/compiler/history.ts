@@ -1,5 +1,6 @@
 import { type HistoryMessage, isSummary, type Part, sizeOf } from "../../shared/conversation.ts";
 import type { Patch } from "../../shared/plan.ts";
+import { countOf } from "../../shared/text.ts";
 
 /** A history message on its way into a request. Its lists are replaced, never edited: others share them. */
 export interface HistoryView extends Patch {
@@ -18,6 +19,8 @@ export interface HistoryOptions {
   roles?: string[];
   maxMessages?: number;
   maxChars?: number;
+  keepToolResults?: number;
+  step?: number;
 }
 
 export function viewOf(original: HistoryMessage, index: number, itemId?: string): HistoryView {
@@ -36,7 +39,7 @@ export function viewsOf(
 }
 
 export function selectHistory(all: HistoryView[], options: HistoryOptions, usersMessage: number): HistoryView[] {
-  const { roles = [], maxMessages, maxChars } = options;
+  const { roles = [] } = options;
   const omitted = options.includeLastUserMessage === false ? usersMessage : undefined;
   let views = all.filter(
     (view) =>
@@ -48,8 +51,7 @@ export function selectHistory(all: HistoryView[], options: HistoryOptions, users
   if (options.toolMode === "drop") views = withoutParts(views, (part) => part.type === "toolCall");
   if (options.stripAssistantThinking) views = withoutParts(views, (part) => part.type === "thinking");
   const uncut = views.length;
-  if (maxMessages) views = views.slice(-maxMessages);
-  if (maxChars) views = newestThatFit(views, maxChars);
+  views = views.slice(windowStart(views, options));
   // An untouched history stays as Pi has it: Pi itself answers the calls that an abort left open.
   return roles.length || views.length < uncut ? repairToolPairs(views) : views;
 }
@@ -80,10 +82,43 @@ export function withoutRepeats(views: HistoryView[], placed: Set<number>): Histo
   return repairToolPairs(fresh);
 }
 
-function newestThatFit(views: HistoryView[], maxChars: number): HistoryView[] {
+/** The start moves a whole step when it must, so the limits hold and the requests in between extend one another. */
+function windowStart(views: HistoryView[], { maxMessages = Infinity, maxChars, step = 1 }: HistoryOptions): number {
   let chars = 0;
-  const overflowing = views.findLastIndex((view) => (chars += sizeOf(view.parts)) > maxChars);
-  return views.slice(Math.min(overflowing + 1, views.length - 1));
+  const overflowing = maxChars ? views.findLastIndex((view) => (chars += sentSize(view)) > maxChars) : -1;
+  const earliest = Math.max(views.length - maxMessages, overflowing + 1);
+  const stride = Math.min(step, maxMessages);
+  return Math.min(Math.ceil(earliest / stride) * stride, views.length - 1);
+}
+
+function sentSize({ parts, lead }: HistoryView): number {
+  return sizeOf(parts) + (lead?.[0]?.text.length ?? 0);
+}
+
+/**
+ * Where `keepToolResults` cuts, now and before its last step, as indexes of the oldest result that is sent whole.
+ * It counts through the whole conversation, so it also moves inside a turn. A result is seen once before it goes.
+ */
+export function resultCuts(
+  conversation: HistoryMessage[],
+  { keepToolResults, step = 1 }: HistoryOptions = {},
+): number[] {
+  if (!keepToolResults) return [];
+  const results = conversation.flatMap(({ role }, index) => (role === "toolResult" ? index : []));
+  const lastReply = conversation.findLastIndex(({ role }) => role === "assistant");
+  const old = Math.min(results.length - keepToolResults, results.filter((index) => index < lastReply).length);
+  const masked = Math.floor(Math.max(old, 0) / step) * step;
+  return [results[masked], results[masked - step]].filter((index) => index !== undefined);
+}
+
+export function maskResults(views: HistoryView[], [cut = 0]: number[], slotId?: string): HistoryView[] {
+  for (const view of views) {
+    if (view.index >= cut) break;
+    if (view.role !== "toolResult") continue;
+    const text = `[This old result of ${countOf(sizeOf(view.parts), "character")} is left out. Call the tool again if you need it.]`;
+    [view.lead, view.parts] = [[{ text, itemId: slotId }], view.parts.map(() => null)];
+  }
+  return views;
 }
 
 /** Pairs by position as well as by id, since some providers use the same ids in every reply. */

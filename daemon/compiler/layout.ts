@@ -1,15 +1,19 @@
 import type { HistoryMessage, TurnPlace } from "../../shared/conversation.ts";
 import type { Finding } from "../../shared/diagnostics.ts";
 import type { Facts } from "../../shared/facts.ts";
+import type { KeptMessage } from "../../shared/kept.ts";
 import { joinPieces, type Piece, type Plan, type RenderedTurn } from "../../shared/plan.ts";
 import { permits } from "../../shared/policy.ts";
 import type { Stack } from "../../shared/stack-schema.ts";
+import { cacheMarksOf } from "./cache-marks.ts";
 import { dialectOf } from "./dialects/index.ts";
 import { withExpandedRules } from "./dialects/sillytavern/rule-macros.ts";
-import { viewsOf } from "./history.ts";
-import { isSlot } from "./items.ts";
+import { maskResults, resultCuts, viewsOf } from "./history.ts";
+import { historySlots, isSlot } from "./items.ts";
+import { copiesToKeep, withKept } from "./kept.ts";
 import { arrangeMessages, type Materials } from "./messages.ts";
-import { type AuthoredMessage, mergeNeighbours, type PlacedMessage } from "./placed.ts";
+import { type AuthoredMessage, mergeNeighbours, type PlacedMessage, prefillStart } from "./placed.ts";
+import { demandsOf } from "./providers.ts";
 import { RuleRunner } from "./regex/runner.ts";
 import { outgoingRules, requestRules } from "./regex/selection.ts";
 import { repair } from "./repair.ts";
@@ -22,10 +26,11 @@ export interface RequestInput {
   facts: Facts;
   conversation: HistoryMessage[];
   place: TurnPlace;
+  kept?: KeptMessage[];
 }
 
 /** Plans one request of a turn. It runs no macro, so the same input always gives the same plan. */
-export function layOut({ stack: authored, turn, facts, conversation, place }: RequestInput): {
+export function layOut({ stack: authored, turn, facts, conversation, place, kept = [] }: RequestInput): {
   plan: Plan;
   findings: Finding[];
 } {
@@ -33,27 +38,42 @@ export function layOut({ stack: authored, turn, facts, conversation, place }: Re
   const dialect = dialectOf(authored);
   const outputs = new Map(turn.items.map((output) => [output.itemId, output]));
   const stack = { ...withExpandedRules(authored, turn), items: dialect.beforeLayout(authored.items, outputs) };
-  const materials = { stack, facts, outputs, conversation, place };
+  const [slot] = historySlots(stack);
+  const materials = { stack, facts, outputs, conversation, place, kept, cuts: resultCuts(conversation, slot?.options) };
   const keepsLayout = place.end >= conversation.length || stack.context?.followUps === "keep-layout";
 
   const system = { pieces: buildSystemPrompt(stack, facts, outputs) };
   const dropped = droppedAddendum(materials, system.pieces);
-  const arranged = keepsLayout ? arrangeMessages(materials, runner) : { messages: [], findings: [] };
-  runner.run(outgoingRules(stack, "compiled"), { system, messages: arranged.messages });
-  const traffic = viewsOf(conversation, { from: keepsLayout ? place.end : 0 });
-  runner.run(requestRules(stack), { messages: traffic });
+  const views = maskResults(viewsOf(conversation, { from: keepsLayout ? place.end : 0 }), materials.cuts, slot?.id);
+  // A natural follow-up is Pi's own history, and kept messages have become a part of that.
+  const arranged = keepsLayout
+    ? arrangeMessages(materials, runner)
+    : { messages: withKept(materials, views, runner, { withThisTurn: true }), findings: [] };
+  const isRefused = keepsLayout && demandsOf(facts).refusesPrefill;
+  const copies = copiesToKeep(
+    materials,
+    arranged.messages.slice(0, isRefused ? prefillStart(arranged.messages) : undefined),
+  );
+  const compiled = keepsLayout ? arranged.messages : arranged.messages.filter((message) => "item" in message);
+  runner.run(outgoingRules(stack, "compiled"), { system, messages: compiled });
+  runner.run(requestRules(stack), { messages: views });
 
   const tidied = dialect.afterLayout(arranged.messages);
   const { mergeConsecutiveRoles, mergeSeparator = "\n\n" } = stack.context ?? {};
   const merged = mergeConsecutiveRoles ? mergeNeighbours(tidied, mergeSeparator, sharesRole) : tidied;
-  const { messages, findings } = repair(materials, merged, traffic);
+  const { messages, findings } = repair(materials, merged, keepsLayout ? views : []);
 
   const stored = new SystemMessages(conversation);
   const staysAsItIs = stored.say(system.pieces) && !stored.declareDenied(stack.tools) && passesOn(materials, stored);
   const head = staysAsItIs ? stored.keep(system.pieces, facts) : stored.fold(system.pieces, stack.tools);
-  const entries = toEntries(stored.placeAmong(messages));
+  const placed = stored.placeAmong(messages);
+  const [entries, ruleCounts] = [toEntries(placed), runner.counts()];
+  // A request that is Pi's own stays so to the byte.
+  const isUntouched =
+    entries.every((entry) => entry.kind === "range" && !entry.patches.length) && !materials.cuts.length;
+  const cacheMarks = isUntouched ? [] : cacheMarksOf(materials, placed, ruleCounts);
   return {
-    plan: { conversation, tools: facts.tools, ...head, entries, ruleCounts: runner.counts() },
+    plan: { conversation, tools: facts.tools, ...head, entries, cacheMarks, kept: copies, ruleCounts },
     findings: [...turn.findings, ...dropped, ...arranged.findings, ...findings],
   };
 }
@@ -64,7 +84,7 @@ export function untouchedPlan(facts: Facts, conversation: HistoryMessage[]): Pla
   const system = sectionPieces(facts.sections);
   const head = stored.say(system) ? stored.keep(system, facts) : stored.fold(system, undefined);
   const entries = toEntries(stored.placeAmong(viewsOf(conversation)));
-  return { conversation, tools: facts.tools, ...head, entries, ruleCounts: [] };
+  return { conversation, tools: facts.tools, ...head, entries, cacheMarks: [], kept: [], ruleCounts: [] };
 }
 
 /** Whether the stack would also send the earlier versions of Pi's sections, each as it is. */

@@ -1,11 +1,13 @@
 import type { HistoryMessage, TurnPlace } from "../../shared/conversation.ts";
 import type { Finding } from "../../shared/diagnostics.ts";
 import type { Facts } from "../../shared/facts.ts";
+import type { KeptMessage } from "../../shared/kept.ts";
 import type { Item, Stack } from "../../shared/stack-schema.ts";
 import type { Outputs } from "./dialects/dialect.ts";
 import { dialectOf } from "./dialects/index.ts";
-import { positionAtDepth, selectHistory, viewOf, viewsOf, withoutRepeats } from "./history.ts";
+import { maskResults, positionAtDepth, selectHistory, viewOf, viewsOf, withoutRepeats } from "./history.ts";
 import { historySlots, isSlot } from "./items.ts";
+import { withKept } from "./kept.ts";
 import { isBlank } from "./pieces.ts";
 import { type AuthoredMessage, type PlacedMessage, prefillStart } from "./placed.ts";
 import { demandsOf } from "./providers.ts";
@@ -19,13 +21,17 @@ export interface Materials {
   outputs: Outputs;
   conversation: HistoryMessage[];
   place: TurnPlace;
+  kept: KeptMessage[];
+  /** Where old tool results end. */
+  cuts: number[];
 }
 
 /** Puts the stack's messages and the history in their order, with the history rules applied. */
 export function arrangeMessages(
-  { stack, facts, outputs, conversation, place }: Materials,
+  materials: Materials,
   runner: RuleRunner,
 ): { messages: PlacedMessage[]; findings: Finding[] } {
+  const { stack, facts, outputs, conversation, place, cuts } = materials;
   const historyRules = outgoingRules(stack, "history");
   const slots = historySlots(stack);
   const isUsersTurn = place.opening === place.lastUser;
@@ -39,7 +45,8 @@ export function arrangeMessages(
     const { pieces: rendered = [], quotesUser = false } = outputs.get(item.id) ?? {};
     const pieces = isSlot(item, "pi-section") ? piSectionPieces(item, stack, facts) : rendered;
     if (isBlank(pieces) || (quotesUser && skipsReprints)) return [];
-    return [{ item, role: item.role, pieces, quotesUser: quotesUser && isUsersTurn, stretch }];
+    const moves = stretch > 0 && !item.keep && !item.greeting;
+    return [{ item, role: item.role, pieces, quotesUser: quotesUser && isUsersTurn, stretch, moves }];
   }
 
   function history(slot?: Item): PlacedMessage[] {
@@ -48,11 +55,12 @@ export function arrangeMessages(
     stretch++;
     const greetings = inside.filter(({ item }) => item.greeting);
     const injected = inside.filter(({ item }) => !item.greeting);
-    const all = viewsOf(conversation, { to: place.end, itemId: slot?.id });
+    const all = maskResults(viewsOf(conversation, { to: place.end, itemId: slot?.id }), cuts, slot?.id);
     const selected = selectHistory(all, slot?.options ?? {}, isUsersTurn ? place.lastUser : -1);
     const chat = [...greetings, ...(slots.length > 1 ? withoutRepeats(selected, placed) : selected)];
     runner.run(historyRules, { messages: chat });
-    return insertAtDepths(chat, injected);
+    const whole = insertAtDepths(chat, injected);
+    return slot === slots[0] ? withKept(materials, whole, runner) : whole;
   }
 
   const runs = stack.items.map((item) => {
@@ -67,8 +75,10 @@ export function arrangeMessages(
 
   const opening = conversation[place.opening];
   const end = prefillStart(messages);
-  const endsOnOldReply = demandsOf(facts).continuesLastReply && messages[end - 1]?.role === "assistant";
-  if (!opening || (!endsOnOldReply && deliver(messages, place.opening, opening))) return { messages, findings: [] };
+  const { continuesLastReply, refusesPrefill } = demandsOf(facts);
+  const sent = refusesPrefill ? messages.slice(0, end) : messages;
+  const endsOnOldReply = continuesLastReply && messages[end - 1]?.role === "assistant";
+  if (!opening || (!endsOnOldReply && deliver(sent, place.opening, opening))) return { messages, findings: [] };
   const restored = viewOf(opening, place.opening);
   runner.run(historyRules, { messages: [restored] });
   const message =

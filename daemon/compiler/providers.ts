@@ -4,6 +4,8 @@ import type { Facts } from "../../shared/facts.ts";
 export interface Demands {
   /** The id of a message or call is refused without the reasoning that came with it. */
   linksIdsToReasoning: boolean;
+  /** An empty user message is sent as it is, and accepted. */
+  takesEmptyText: boolean;
   /** A call must follow the user's text or a tool's result. */
   callsFollowUser: boolean;
   /** A closing assistant message is continued, and must not end in white space. */
@@ -14,6 +16,12 @@ export interface Demands {
   bindsThinking: boolean;
   /** Pi sends its later system messages where they stand. */
   takesSystemUpdates: boolean;
+  /** Pi sends a change of tools where it happens, so the cache holds. */
+  takesToolUpdates: boolean;
+  /** It caches only up to the blocks that are marked. */
+  cachesAtMarks: boolean;
+  /** A change of thinking level costs the cached messages. */
+  cachesByLevel: boolean;
 }
 
 /** 4.6 for `claude-opus-4-6`, and 4 for `claude-opus-4-20250514`. */
@@ -35,10 +43,17 @@ export function demandsOf({ model, traits }: Facts): Demands {
   const prefillFault = isNewClaude ? "takes none" : thinks ? "takes none while thinking is on" : undefined;
   return {
     linksIdsToReasoning: mayBe(/responses$/),
+    takesEmptyText: !mayBe(/^(anthropic|bedrock|google)/),
     callsFollowUser: mayBe(/^google/),
     continuesLastReply: isClaude || mayBe(/^anthropic/),
     refusesPrefill: isClaude ? prefillFault : undefined,
     bindsThinking: thinks && ((isClaude && compat.supportsMidConvoEffort === true) || versionOf("gpt", id) >= 6.2),
     takesSystemUpdates: compat.supportsMidConvoSystemMessages === true && !/^(google|bedrock)/.test(api),
+    takesToolUpdates: Boolean(
+      compat.supportsMidConvoSystemMessages && (compat.supportsMidConvoToolChanges ?? compat.supportsAdditionalTools),
+    ),
+    cachesAtMarks:
+      api === "anthropic-messages" || compat.cacheControlFormat === "anthropic" || id.startsWith("anthropic/"),
+    cachesByLevel: !compat.supportsMidConvoEffort,
   };
 }

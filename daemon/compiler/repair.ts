@@ -5,17 +5,19 @@ import { type HistoryView, removeParts } from "./history.ts";
 import { historySlots } from "./items.ts";
 import type { Materials } from "./messages.ts";
 import { separate, trimEnd } from "./pieces.ts";
-import { type AuthoredMessage, type PlacedMessage, prefillStart } from "./placed.ts";
+import { type AuthoredMessage, type PlacedMessage, prefillStart, withoutEmptied } from "./placed.ts";
 import { demandsOf } from "./providers.ts";
 import { messageRules } from "./regex/selection.ts";
 
 /** Makes a layout one that the model's API takes, and warns of what has no right repair. */
 export function repair(
   { stack, facts, place }: Materials,
-  laidOut: PlacedMessage[],
+  arranged: PlacedMessage[],
   traffic: HistoryView[],
 ): { messages: PlacedMessage[]; findings: Finding[] } {
   const demands = demandsOf(facts);
+  const sparesUser = demands.takesEmptyText;
+  const laidOut = withoutEmptied(arranged, { sparesUser });
   const findings: Finding[] = [];
   const warn = (code: string, path: JsonPath, message: string): void =>
     void findings.push({ level: "warning", code, path, message });
@@ -30,11 +32,13 @@ export function repair(
   }
   const mover = demands.bindsThinking && whatChangesThePast(stack, laidOut);
   if (mover) {
-    const message = `This changes messages that were already sent, so ${facts.model?.id} drops or refuses the thinking that followed them. Set stripAssistantThinking on the chat-history, and context.followUps to "keep-layout".`;
+    const message = `This changes messages that were already sent, so ${facts.model?.id} drops or refuses the thinking that followed them. Set context.followUps to "keep-layout", and "keep": true on an item that moves, or stripAssistantThinking on the chat-history.`;
     warn("thinking-unbound", mover, message);
   }
 
-  let messages = (demands.refusesPrefill ? laidOut.slice(0, end) : laidOut).concat(traffic);
+  let messages = (demands.refusesPrefill ? laidOut.slice(0, end) : laidOut).concat(
+    withoutEmptied(traffic, { sparesUser }),
+  );
   if (demands.callsFollowUser) messages = withCallsAfterUser(messages, place.end);
   if (demands.linksIdsToReasoning) unlinkIds(messages);
   return { messages, findings };
@@ -44,12 +48,12 @@ function whatChangesThePast(stack: Stack, laidOut: PlacedMessage[]): JsonPath | 
   const [slot] = historySlots(stack);
   const keepsLayout = stack.context?.followUps === "keep-layout";
   if (keepsLayout && slot?.options?.stripAssistantThinking) return undefined;
-  const firstStored = laidOut.findIndex((message) => "index" in message);
   const moving = laidOut.find(
-    (message, position): message is AuthoredMessage => "item" in message && (!keepsLayout || position > firstStored),
+    (message): message is AuthoredMessage =>
+      "item" in message && (message.moves || !(keepsLayout || message.item.keep)),
   );
-  const { maxMessages, maxChars } = slot?.options ?? {};
-  const id = moving?.item.id ?? ((maxMessages ?? maxChars) ? slot?.id : undefined);
+  const { maxMessages, maxChars, keepToolResults } = slot?.options ?? {};
+  const id = moving?.item.id ?? ((maxMessages ?? maxChars ?? keepToolResults) ? slot?.id : undefined);
   if (id !== undefined) return ["items", stack.items.findIndex((item) => item.id === id)];
   const rule = messageRules(stack).find((rule) => rule.minDepth ?? rule.maxDepth ?? rule.maxMessages);
   return rule && ["regex", "rules", stack.regex?.rules.indexOf(rule) ?? 0];
@@ -90,6 +94,7 @@ function unlinkIds(messages: PlacedMessage[]): void {
   for (const view of messages) {
     if (!("parts" in view)) continue;
     if (view.role === "assistant") {
+      if (view.rules.length) removeParts(view, (part) => part.type === "text" && part.chars === 0);
       const { parts, original } = view;
       isUnlinked = parts !== original.parts && original.parts.some(({ type }, at) => type === "thinking" && !parts[at]);
       if (isUnlinked) removeParts(view, ({ type }) => type === "thinking");

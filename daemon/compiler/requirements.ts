@@ -1,11 +1,10 @@
-import { createHash } from "node:crypto";
 import type { Requirements } from "../../shared/pi-protocol.ts";
 import { staticValues } from "../../shared/render-context.ts";
-import type { Rule, Stack } from "../../shared/stack-schema.ts";
+import type { Stack } from "../../shared/stack-schema.ts";
 import { dialectOf } from "./dialects/index.ts";
 import { sillyTavern } from "./dialects/sillytavern/dialect.ts";
 import { fileRules } from "./regex/markers.ts";
-import { finalizeRules, messageRules, requestRules } from "./regex/selection.ts";
+import { coverageKey, finalizeRules, messageRules, requestRules } from "./regex/selection.ts";
 
 /** A rule's macros are SillyTavern's in every dialect, and can print the stack's values too. */
 function readsReplies(stack: Stack): boolean {
@@ -16,24 +15,6 @@ function readsReplies(stack: Stack): boolean {
     [values, ...blocks].some((text) => dialectOf(stack).readsReply(text)) ||
     rules.some((rule) => sillyTavern.readsReply(values + JSON.stringify(rule)))
   );
-}
-
-/** A hash, since it is stored in the session and a pattern may spell out a secret. */
-function coverageKey({
-  pattern,
-  flags,
-  stage,
-  targets,
-  roles,
-  minDepth,
-  maxDepth,
-  maxMessages,
-  maxChars,
-  replace,
-}: Rule): string {
-  const keepsMatch = replace.includes("$") && replace;
-  const coverage = [pattern, flags, stage, targets, roles, minDepth, maxDepth, maxMessages, maxChars, keepsMatch];
-  return createHash("sha256").update(JSON.stringify(coverage)).digest("hex").slice(0, 16);
 }
 
 /** All that a Pi must send, enforce and ask about for this stack. */

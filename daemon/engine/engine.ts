@@ -64,9 +64,9 @@ export class Engine {
     return (this.running ??= this.spawn()).jobs;
   }
 
-  /** Drops what the worker holds for a Pi that has left. */
-  forget(clientId: string): void {
-    void this.running?.jobs.forget.asEvent(clientId);
+  /** Tells the worker of a Pi that has left. */
+  forget(clientId: string, sessionId: string): void {
+    void this.running?.jobs.forget.asEvent(clientId, sessionId);
   }
 
   /** A fresh worker is the only way to forget every file that the old modules imported. */

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Registrations } from "../../shared/catalog.ts";
 import type { HistoryMessage } from "../../shared/conversation.ts";
 import { isRecord } from "../../shared/json.ts";
+import type { KeptMessage } from "../../shared/kept.ts";
 import type { PlanRequest, PiStatus } from "../../shared/pi-protocol.ts";
 import type { Reply } from "../sessions/attached-pi.ts";
 import { selector } from "./trpc.ts";
@@ -18,9 +19,20 @@ export const stackRef = z.object({ selector: z.string(), revision: z.string() })
 export const messages = z.array(opaque<HistoryMessage>());
 const registrations: z.ZodType<Registrations, Registrations> = z.object({ macros: named, slots: named });
 export const reply = opaque<Reply>();
-const usage = z.object({ input: z.number(), output: z.number(), cacheRead: z.number(), cacheWrite: z.number() });
+const usage = z.object({
+  input: z.number(),
+  output: z.number(),
+  cacheRead: z.number(),
+  cacheWrite: z.number(),
+  cost: z.number(),
+});
 
-export const outcome = z.object({ requestId: z.string(), usage: usage.optional(), error: z.string().optional() });
+export const outcome = z.object({
+  requestId: z.string(),
+  usage: usage.optional(),
+  route: z.string().optional(),
+  error: z.string().optional(),
+});
 export const fileChanges = z.array(z.object({ oldText: z.string().optional(), newText: z.string() }));
 
 export const status: z.ZodType<PiStatus, PiStatus> = z.object({
@@ -32,19 +44,23 @@ export const status: z.ZodType<PiStatus, PiStatus> = z.object({
   packages: registrations,
 });
 
+export const sync = z.object({
+  base: count,
+  version: count,
+  keep: count,
+  append: messages,
+  redated: z.array(z.tuple([count, z.number()])),
+  kept: z.object({ from: count, append: z.array(opaque<KeptMessage>()) }),
+  facts: opaque<NonNullable<PlanRequest["sync"]["facts"]>>().optional(),
+});
+
 export const planRequest: z.ZodType<PlanRequest, PlanRequest> = z.object({
   requestId: z.string().max(100),
   sessionName: z.string().optional(),
   kind: z.enum(["first", "follow-up", "retry"]),
   stack: stackRef.optional(),
   status: status.optional(),
-  sync: z.object({
-    base: count,
-    version: count,
-    keep: count,
-    append: messages,
-    facts: opaque<NonNullable<PlanRequest["sync"]["facts"]>>().optional(),
-  }),
+  sync,
   place: z.object({ opening: z.int(), lastUser: z.int(), end: count }),
   variables: opaque<NonNullable<PlanRequest["variables"]>>().optional(),
   turn: z.string().optional(),

@@ -6,7 +6,7 @@ import type { AttachedPi } from "../sessions/attached-pi.ts";
 import { maskPayload, payloadFile, savePayload } from "../sessions/payloads.ts";
 import type { Activated } from "../store/activation.ts";
 import { firstError } from "../store/stack-version.ts";
-import { fileChanges, messages, outcome, planRequest, reply, stackRef, status } from "./pi-inputs.ts";
+import { fileChanges, messages, outcome, planRequest, reply, stackRef, status, sync } from "./pi-inputs.ts";
 import type { Context } from "./services.ts";
 import { procedure, router, sessionId, trustedProcedure } from "./trpc.ts";
 
@@ -59,7 +59,7 @@ export const piRouter = router({
       yield { type: "attached" };
       for await (const [event] of events) yield event;
     } finally {
-      if (ctx.sessions.detach(pi)) ctx.engine.forget(clientId);
+      if (ctx.sessions.detach(pi)) ctx.engine.forget(clientId, pi.info.id);
     }
   }),
 
@@ -83,6 +83,13 @@ export const piRouter = router({
     if (answer) return { ...answer, diagnostics: [...diagnostics, ...answer.diagnostics] };
     const message = `${firstError(diagnostics)} Mend that, or give the item "optional": true.`;
     throw new ForgeError("UNPROCESSABLE_CONTENT", message, diagnostics);
+  }),
+
+  takeUp: attached.mutation(({ ctx }) => ctx.engine.run((jobs) => jobs.takeUp(ctx.pi.clientId, ctx.pi.info.id))),
+
+  prepare: attached.input(z.object({ stack: stackRef, sync })).mutation(({ ctx, input }) => {
+    const { stack } = ctx.activation.pinned(input.stack, ctx.caller);
+    return ctx.engine.run((jobs) => jobs.prepare(ctx.pi.clientId, stack, input.sync));
   }),
 
   rewrite: attached

@@ -17,14 +17,15 @@ export const requestsRouter = router({
   /** The latest requests, oldest first. Those of Pis that have left are included. */
   list: procedure
     .input(z.object({ sessionId: sessionId.optional(), limit: z.int().min(1).optional() }).optional())
-    .query(({ ctx, input: { sessionId: id = "", limit = LIMITS.loggedRequests } = {} }) =>
-      ctx.requests
+    .query(async ({ ctx, input: { sessionId: id = "", limit = LIMITS.loggedRequests } = {} }) => {
+      await ctx.engine.run((jobs) => jobs.logged());
+      return ctx.requests
         .list()
         .filter(
           (request) => (request.sessionId.startsWith(id) || request.sessionId.endsWith(id)) && maySee(ctx, request),
         )
-        .slice(-limit),
-    ),
+        .slice(-limit);
+    }),
 
   /** One request, with its change from the one before and its payload, if that was captured. Both are masked. */
   get: procedure.input(z.object({ id: z.string() })).query(async ({ ctx, input }) => {

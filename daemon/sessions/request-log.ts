@@ -2,10 +2,13 @@ import { LRUCache } from "lru-cache";
 import { ForgeError } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { LoggedRequest, RequestChange, RequestOutcome } from "../../shared/requests.ts";
+import { cacheBreak } from "./cache-remedies.ts";
 
 export interface LogEntry {
   request: Omit<LoggedRequest, keyof RequestOutcome | "hasPayload">;
   change?: RequestChange;
+  /** The same Pi's request before this one. */
+  previousId?: string;
 }
 
 const BYTES_PER_ROW = 100;
@@ -36,7 +39,7 @@ export class RequestLog {
     // One huge prompt must not push every other request out.
     this.entries.set(
       entry.request.id,
-      sizeOf(entry) > LIMITS.loggedRequestBytes / 4 ? { request: entry.request } : entry,
+      sizeOf(entry) > LIMITS.loggedRequestBytes / 4 ? { ...entry, change: undefined } : entry,
     );
     this.onChange();
   }
@@ -63,9 +66,20 @@ export class RequestLog {
     return { request: this.complete(entry), change: entry.change, payload: this.payloads.peek(id) };
   }
 
-  private complete({ request }: LogEntry): LoggedRequest {
+  private complete(entry: LogEntry): LoggedRequest {
+    const { request } = entry;
     const hasPayload = this.payloads.has(request.id);
     const payloadDropped = hasPayload ? undefined : this.captured.peek(request.id);
-    return { ...request, ...this.outcomes.peek(request.id), hasPayload, payloadDropped };
+    const outcome = this.outcomes.peek(request.id);
+    const cache = request.cache && { ...request.cache, ...this.rerouting(entry, outcome?.route) };
+    return { ...request, ...outcome, cache, hasPayload, payloadDropped };
+  }
+
+  /** A virtual model's route is known only from its answer. */
+  private rerouting({ request: { model }, previousId = "" }: LogEntry, route = model): Partial<LoggedRequest["cache"]> {
+    const previous = this.entries.peek(previousId)?.request;
+    const before = previous && this.outcomes.peek(previous.id)?.route;
+    if (route === model || !before || before === route || previous.model !== model) return {};
+    return { sharedTokens: 0, break: cacheBreak("model", `The request was routed to ${route}.`, "once") };
   }
 }

@@ -2,18 +2,21 @@ import type { HistoryMessage } from "../../shared/conversation.ts";
 import type { StackRef } from "../../shared/pi-protocol.ts";
 import type { Piece } from "../../shared/plan.ts";
 import type { CacheBreak } from "../../shared/requests.ts";
+import { cacheBreak } from "../sessions/cache-remedies.ts";
+import type { Stack } from "../../shared/stack-schema.ts";
 import type { SentHistory, Unit } from "../compiler/describe.ts";
+import { historySlots } from "../compiler/items.ts";
+import type { CacheScope } from "./prompt-cache.ts";
 
-export interface TracedRequest {
+export interface TracedRequest extends CacheScope {
+  id: string;
   units: Unit[];
   messages: HistoryMessage[];
-  stack?: StackRef;
-  model?: string;
+  ref?: StackRef;
+  stack?: Stack;
   /** A tool follow-up that was sent without the stack's layout. */
   natural: boolean;
 }
-
-const ONE_REQUEST = "This costs one request. The next can use the cache again.";
 
 function pieceAt(unit: Unit | undefined, offset: number): Piece | undefined {
   let end = 0;
@@ -29,100 +32,105 @@ export function explainBreak(
   offset: number,
 ): CacheBreak {
   const [was, is] = [previous.units[index], current.units[index]];
-  if (previous.model !== current.model) {
-    return {
-      kind: "model",
-      message: `The model changed to ${current.model}.`,
-      remedy: "Each model has its own cache; the next request can use it.",
-    };
-  }
-  const isSwitch = previous.stack?.selector !== current.stack?.selector;
-  const isOtherStack = isSwitch || previous.stack?.revision !== current.stack?.revision;
+  if (previous.model !== current.model) return cacheBreak("model", `The model changed to ${current.model}.`, "once");
+  const isSwitch = previous.ref?.selector !== current.ref?.selector;
+  const isOtherStack = isSwitch || previous.ref?.revision !== current.ref?.revision;
   if (was?.role === "tools") {
-    return isOtherStack
-      ? { kind: "tools", message: "The tool definitions changed with the stack.", remedy: ONE_REQUEST }
-      : {
-          kind: "tools",
-          message: "The tool definitions changed.",
-          remedy: "Keep the same tools active for the whole session.",
-        };
+    const message = `The tool definitions changed${isOtherStack ? " with the stack" : ""}.`;
+    return cacheBreak("tools", message, isOtherStack ? "once" : "sameTools");
   }
   if (isOtherStack) {
     const message = isSwitch ? "The active stack changed." : "The stack was edited.";
-    return { kind: "stack-edit", itemId: pieceAt(is, offset)?.itemId, message, remedy: ONE_REQUEST };
+    return cacheBreak("stack-edit", message, "once", { itemId: pieceAt(is, offset)?.itemId });
+  }
+  if (index === 1) return textBreak([pieceAt(is, offset), pieceAt(was, offset)]);
+  if (previous.thinkingLevel !== current.thinkingLevel) {
+    return cacheBreak("thinking", `The thinking level changed to ${current.thinkingLevel}.`, "once");
   }
   const summaryKey = ({ messages }: TracedRequest): number | undefined =>
     messages.find(({ role }) => role === "compactionSummary")?.key;
-  if (index > 1 && summaryKey(current) !== undefined && summaryKey(current) !== summaryKey(previous)) {
-    return {
-      kind: "compaction",
-      message: "Pi compacted the conversation.",
-      remedy: ONE_REQUEST,
-    };
+  if (summaryKey(current) !== undefined && summaryKey(current) !== summaryKey(previous)) {
+    return cacheBreak("compaction", "Pi compacted the conversation.", "once");
   }
-  if (was?.history && is?.history) return historyBreak(was.history, is.history, current);
-  if (index > 1 && previous.natural !== current.natural) {
-    const message = "Tool follow-ups are sent without the stack's messages.";
-    return { kind: "follow-up-layout", message, remedy: 'Set context.followUps to "keep-layout".' };
+  const key = was?.history?.message.key;
+  if (was?.history && !current.messages.some((message) => message.key === key)) {
+    return cacheBreak(
+      "history-changed",
+      "The conversation itself changed: another branch, or another extension's edit.",
+      "none",
+    );
   }
-  if (was?.history && !current.messages.includes(was.history.message)) return changedHistory();
-  if (was && !was.history && is?.history) {
-    const itemId = pieceAt(was, 0)?.itemId;
-    const message = `Item "${itemId}" moves along with the end of the history.`;
-    return {
-      kind: "item-moved",
+  if (previous.natural !== current.natural && key !== is?.history?.message.key) {
+    return cacheBreak("follow-up-layout", "Tool follow-ups are sent without the stack's messages.", "keepLayout");
+  }
+  const startsHistory = !previous.units.slice(0, index).some(({ history }) => history);
+  if (was?.history && is?.history) return historyBreak(current, was.history, is.history, startsHistory);
+  const moved = [was, is].flatMap((unit) => (unit?.history ? [] : (unit?.pieces ?? [])));
+  const itemId = moved.find((piece) => piece.itemId !== undefined && !itemOf(current, piece.itemId)?.keep)?.itemId;
+  if (!was?.history && !is?.history && remedyFor(current, itemId) === "moveAndKeep") {
+    return textBreak([pieceAt(is, offset), pieceAt(was, offset)]);
+  }
+  if (itemId === undefined && startsHistory && hasWindow(current)) return windowBreak(current);
+  const mover = itemId ?? moved[0]?.itemId;
+  return cacheBreak(
+    "item-moved",
+    `Item "${mover}" moves along with the end of the history.`,
+    remedyFor(current, mover),
+    { itemId: mover },
+  );
+}
+
+function itemOf({ stack }: TracedRequest, id: string | undefined): Stack["items"][number] | undefined {
+  return stack?.items.find((item) => item.id === id);
+}
+
+function historyOf({ stack }: TracedRequest): Stack["items"][number] | undefined {
+  return stack && historySlots(stack)[0];
+}
+
+function remedyFor(request: TracedRequest, itemId: string | undefined): "keep" | "keepNearer" | "moveAndKeep" {
+  const [item, history, items = []] = [itemOf(request, itemId), historyOf(request), request.stack?.items];
+  if (item?.depth !== undefined) return item.depth > 2 ? "keepNearer" : "keep";
+  return item && history && items.indexOf(item) > items.indexOf(history) ? "keep" : "moveAndKeep";
+}
+
+function hasWindow(request: TracedRequest): boolean {
+  const { maxMessages, maxChars } = historyOf(request)?.options ?? {};
+  return (maxMessages ?? maxChars) !== undefined;
+}
+
+function stepRemedy(request: TracedRequest): "step" | "stepping" {
+  return Number(historyOf(request)?.options?.step) > 1 ? "stepping" : "step";
+}
+
+function windowBreak(request: TracedRequest): CacheBreak {
+  const itemId = historyOf(request)?.id;
+  return cacheBreak("history-window", `The history window of item "${itemId}" slid.`, stepRemedy(request), { itemId });
+}
+
+function historyBreak(request: TracedRequest, was: SentHistory, is: SentHistory, startsHistory: boolean): CacheBreak {
+  const itemId = historyOf(request)?.id;
+  const isSameMessage = was.message.key === is.message.key;
+  if (isSameMessage && is.message.role === "toolResult" && !is.parts.some(Boolean)) {
+    return cacheBreak("tool-results", `Item "${itemId}" now leaves out older tool results.`, stepRemedy(request), {
       itemId,
-      message,
-      remedy: "Only what follows it is read again. A lower depth makes that less.",
-    };
+    });
   }
-  return textBreak([pieceAt(is, offset), pieceAt(was, offset)].filter((piece) => piece !== undefined));
-}
-
-function changedHistory(): CacheBreak {
-  const message = "The conversation itself changed: another branch, or another extension's edit.";
-  return { kind: "history-changed", message, remedy: "No change to the stack can help." };
-}
-
-function historyBreak(was: SentHistory, is: SentHistory, current: TracedRequest): CacheBreak {
   const ruleId = [...was.rules, ...is.rules].find((id) => was.rules.includes(id) !== is.rules.includes(id));
-  if (was.message.key === is.message.key && ruleId !== undefined) {
+  if (isSameMessage && ruleId !== undefined) {
     const message = `Rule "${ruleId}" ${is.rules.includes(ruleId) ? "now changes" : "no longer changes"} an earlier message.`;
-    return {
-      kind: "rule",
-      ruleId,
-      message,
-      remedy: 'Remove its depth and message limits, and set its frequency to "request".',
-    };
+    return cacheBreak("rule", message, "noDepth", { ruleId });
   }
-  if (!current.messages.some(({ key }) => key === was.message.key)) return changedHistory();
-  const itemId = is.itemId ?? was.itemId;
-  const message =
-    was.message.key === is.message.key
-      ? `Item "${itemId}" now filters an earlier message.`
-      : `The history window of item "${itemId}" slid.`;
-  return {
-    kind: "history-window",
-    itemId,
-    message,
-    remedy: "Raise or remove its maxMessages, maxChars and filters, and let Pi compact.",
-  };
+  if (!isSameMessage && startsHistory && hasWindow(request)) return windowBreak(request);
+  return cacheBreak("history-window", `Item "${itemId}" now filters an earlier message.`, "lastTurn", { itemId });
 }
 
-function textBreak(pieces: Piece[]): CacheBreak {
+function textBreak(candidates: (Piece | undefined)[]): CacheBreak {
+  const pieces = candidates.filter((piece) => piece !== undefined);
   const { itemId, macro, section } = pieces.find((piece) => piece.macro) ?? pieces[0] ?? {};
-  const remedy = "Move what changes to a user item after chat-history.";
   if (macro)
-    return { kind: "macro", itemId, macro, message: `{{${macro}}} in item "${itemId}" has a new value.`, remedy };
-  if (section) {
-    const message = `Pi's "${section}" section changed.`;
-    return {
-      kind: "pi-section",
-      itemId,
-      section,
-      message,
-      remedy: "It follows Pi's tools, skills and context files. Keep them as they are in a session.",
-    };
-  }
-  return { kind: "item", itemId, message: `Item "${itemId}" has new text.`, remedy };
+    return cacheBreak("macro", `{{${macro}}} in item "${itemId}" has a new value.`, "moveAndKeep", { itemId, macro });
+  if (section)
+    return cacheBreak("pi-section", `Pi's "${section}" section changed.`, "sameSections", { itemId, section });
+  return cacheBreak("item", `Item "${itemId}" has new text.`, "moveAndKeep", { itemId });
 }

@@ -6,12 +6,14 @@ import type { Finding } from "../../shared/diagnostics.ts";
 import type { Facts } from "../../shared/facts.ts";
 import type { Variables } from "../../shared/json.ts";
 import type {
+  EarlierCopy,
   FileChange,
   PackageRender,
   PlanAnswer,
   PlanRequest,
   SentPatch,
   Snapshot,
+  Sync,
 } from "../../shared/pi-protocol.ts";
 import type { RenderedTurn, RuleCount } from "../../shared/plan.ts";
 import { permits } from "../../shared/policy.ts";
@@ -30,7 +32,7 @@ import { type RuleTrial, type TrialInput, tryInStack } from "../compiler/regex/t
 import { renderTurn } from "../compiler/render.ts";
 import { PLACEHOLDER_MESSAGE, sampleConversation, sampleFacts, sampleToolTraffic } from "../compiler/samples.ts";
 import { packageMacro, packageSlot, type RenderInPi } from "../compiler/user-renderers.ts";
-import { Conversation } from "./conversation.ts";
+import { type Conversation, Conversations, encodePatch } from "./conversation.ts";
 import type { LogEntry } from "../sessions/request-log.ts";
 import type { Modules } from "./modules/modules.ts";
 
@@ -86,7 +88,7 @@ function listsSkills({ items }: Stack, { systemPieces, messages }: RequestView):
 
 /** What the main thread asks of the worker. */
 export class Jobs {
-  private readonly conversations = new Map<string, Conversation>();
+  private readonly conversations = new Conversations();
   /** Parsed templates hang on a stack's objects, so the first copy of each revision is the one to use. */
   private readonly stacks = new LRUCache<string, Stack>({ max: 16 });
 
@@ -107,11 +109,11 @@ export class Jobs {
     source: Versioned | undefined,
     audience: Required<Audience>,
   ): Promise<{ answer?: PlanAnswer; findings: Finding[] }> {
-    const conversation = this.conversation(audience.pi.clientId);
-    const { facts, messages } = conversation.update(request.sync);
+    const conversation = this.conversations.of(audience.pi.clientId);
+    const { facts, messages, kept } = conversation.update(request.sync);
     const { place, variables = {} } = request;
     const stack = source && this.intern(source);
-    const situation = { facts, conversation: messages, place };
+    const situation = { facts, conversation: messages, place, kept };
     const rendered =
       stack && request.kind === "first" ? await this.render(stack, audience, situation, variables) : undefined;
     const failures = stack && rendered?.turn.findings.filter((finding) => stopsRequest(stack, finding));
@@ -121,11 +123,14 @@ export class Jobs {
       ? layOut({ ...situation, stack, turn: conversation.turn(rendered?.turn ?? parseTurn(request.turn)) })
       : { plan: untouchedPlan(facts, messages), findings: [] };
     // Explaining the request is for later readers, so the Pi does not wait for it.
-    setImmediate(() => this.host.logRequest(conversation.trace(request, audience.pi, plan, stack)));
+    setImmediate(() =>
+      this.host.logRequest(conversation.trace.entryFor(request, audience.pi.sessionId, { plan, facts, stack })),
+    );
     const variablesChanged = rendered && JSON.stringify(rendered.variables) !== JSON.stringify(variables);
     const answer = {
       ...conversation.encode(plan),
       turn: rendered && JSON.stringify(rendered.turn),
+      kept: rendered && plan.kept,
       variables: variablesChanged ? rendered.variables : undefined,
       diagnostics: this.modules.diagnostics(audience.projectCode),
     };
@@ -140,15 +145,25 @@ export class Jobs {
     snapshot?: PiSnapshot,
   ): Promise<Preview & { findings: Finding[] }> {
     const stack = this.intern(source);
-    const { facts, messages } = snapshot
+    const { facts, messages, kept } = snapshot
       ? this.previewed(snapshot)
-      : { facts: sampleFacts(stack, this.project), messages: trial.sampleHistory ? sampleConversation() : [] };
+      : {
+          facts: sampleFacts(stack, this.project),
+          messages: trial.sampleHistory ? sampleConversation() : [],
+          kept: [],
+        };
     const { running, message = trial.message, variables = {}, notes = [] } = snapshot ?? {};
     const asked = running ? messages : [...messages, textMessage(0, "user", message || PLACEHOLDER_MESSAGE)];
     const situation = { facts, conversation: asked, place: running?.place ?? placeOfNewTurn(asked) };
     const turn = parseTurn(running?.turn) ?? (await this.render(stack, audience, situation, variables)).turn;
     const conversation = trial.followUp ? [...asked, ...sampleToolTraffic()] : asked;
-    const { plan, findings } = layOut({ ...situation, stack, turn, conversation });
+    const { plan, findings } = layOut({
+      ...situation,
+      stack,
+      turn,
+      conversation,
+      kept: snapshot?.stackId === stack.id ? kept : [],
+    });
     const view = requestView(describe(plan));
     return {
       ...view,
@@ -175,6 +190,11 @@ export class Jobs {
     };
   }
 
+  /** Resolves once every request that was planned before is in the log. */
+  logged(): Promise<void> {
+    return new Promise((resolve) => setImmediate(resolve));
+  }
+
   unmatchedPatterns(stack: Stack, snapshot: PiSnapshot): Finding[] {
     return checkPatterns(stack, this.previewed(snapshot).facts);
   }
@@ -190,7 +210,7 @@ export class Jobs {
     runner.run(purpose === "finalize" ? finalizeRules(stack) : redactionRules(stack), { messages: views });
     const patches = views
       .filter((view) => view.parts !== view.original.parts)
-      .map(({ index, parts }) => ({ index, parts }));
+      .map((view) => encodePatch(view, view.original));
     return { patches, ruleCounts: runner.counts() };
   }
 
@@ -221,11 +241,22 @@ export class Jobs {
     return tryInStack({ stack, rule, facts, render }, subject && "place" in subject ? subject : messages);
   }
 
-  forget(clientId: string): void {
-    this.conversations.delete(clientId);
-    this.conversations.delete(`${clientId} preview`);
-    // With no Pi left, the pause delays nobody.
-    if (!this.conversations.size) globalThis.gc?.({ type: "major", execution: "sync", flavor: "last-resort" });
+  /** Lays out the history alone, which leaves the rules' results ready for the next turn, here and in the Pi. */
+  prepare(clientId: string, stack: Stack, sync: Sync): Pick<PlanAnswer, "plan" | "serial"> {
+    const conversation = this.conversations.of(clientId);
+    const { facts, messages } = conversation.update({ ...sync, facts: sampleFacts(stack, this.project) });
+    const place = { opening: -1, lastUser: -1, end: messages.length };
+    return conversation.encode(
+      layOut({ stack, facts, conversation: messages, place, turn: { items: [], findings: [] } }).plan,
+    );
+  }
+
+  takeUp(clientId: string, sessionId: string): EarlierCopy | undefined {
+    return this.conversations.takeUp(clientId, sessionId);
+  }
+
+  forget(clientId: string, sessionId: string): void {
+    this.conversations.leave(clientId, sessionId);
   }
 
   cleanUp(): Promise<void> {
@@ -251,18 +282,12 @@ export class Jobs {
   }
 
   private previewed({ clientId, sync }: PiSnapshot): ReturnType<Conversation["update"]> {
-    return this.conversation(`${clientId} preview`).update(sync);
+    return this.conversations.previewedBy(clientId).update(sync);
   }
 
   private intern({ revision, stack }: Versioned): Stack {
     const key = `${revision} ${stack.id}`;
     if (!this.stacks.has(key)) this.stacks.set(key, stack);
     return this.stacks.get(key) ?? stack;
-  }
-
-  private conversation(key: string): Conversation {
-    const conversation = this.conversations.get(key) ?? new Conversation();
-    this.conversations.set(key, conversation);
-    return conversation;
   }
 }

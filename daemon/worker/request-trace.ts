@@ -1,32 +1,93 @@
 import { isReadable, type Part, sizeOf } from "../../shared/conversation.ts";
-import { joinPieces } from "../../shared/plan.ts";
+import type { Facts } from "../../shared/facts.ts";
+import type { PlanRequest } from "../../shared/pi-protocol.ts";
+import { joinPieces, type Plan } from "../../shared/plan.ts";
 import type { LoggedRequest, RequestChange } from "../../shared/requests.ts";
 import { sharedStartLength } from "../../shared/smallest-change.ts";
+import type { Stack } from "../../shared/stack-schema.ts";
 import { countOf, shorten } from "../../shared/text.ts";
-import { callsIn, piecesOf, type Unit } from "../compiler/describe.ts";
+import { LOOK_BACK_BLOCKS } from "../compiler/cache-marks.ts";
+import { callsIn, describe, piecesOf, type Unit } from "../compiler/describe.ts";
+import { demandsOf } from "../compiler/providers.ts";
+import type { LogEntry } from "../sessions/request-log.ts";
+import { cacheBreak } from "../sessions/cache-remedies.ts";
 import { explainBreak, type TracedRequest } from "./cache-break.ts";
+import { PromptCache } from "./prompt-cache.ts";
 
 const EXCERPT_CHARS = 400;
 const OUTLINED_MESSAGES = 40;
 
-/** How much of a request the same Pi's previous one had, and where the two part. */
-export function compareRequests(
+/** Follows one Pi's requests: how much of each the provider's cache has, and where it parts from the one before. */
+export class RequestTrace {
+  private readonly cache = new PromptCache();
+  private previous?: TracedRequest;
+
+  entryFor(
+    request: PlanRequest,
+    sessionId: string,
+    { plan, facts, stack }: { plan: Plan; facts: Facts; stack?: Stack },
+  ): LogEntry {
+    const { requestId: id, sessionName, kind, place, stack: ref } = request;
+    const { units, tokens } = describe(plan);
+    const { cachesAtMarks, cachesByLevel, takesToolUpdates } = demandsOf(facts);
+    const model = facts.model && `${facts.model.provider}/${facts.model.id}`;
+    const { previous } = this;
+    // Such a model is sent the first tools ahead, and each change where it happens.
+    if (takesToolUpdates && previous?.units[0] && previous.ref?.revision === ref?.revision)
+      units[0] = previous.units[0];
+    const current = (this.previous = {
+      id,
+      units,
+      messages: plan.conversation,
+      ref,
+      stack,
+      natural:
+        place.end < plan.conversation.length && stack !== undefined && stack.context?.followUps !== "keep-layout",
+      model: model ?? "",
+      thinkingLevel: (cachesByLevel && facts.traits?.thinkingLevel) || "",
+      cachesAtMarks,
+    });
+    const use = this.cache.send(units, current);
+    const { cache, change } = previous ? compare(previous, current, use) : {};
+    const { ruleCounts } = plan;
+    return {
+      request: { id, sessionId, sessionName, at: Date.now(), kind, stack: ref, model, tokens, ruleCounts, cache },
+      change,
+      previousId: previous?.id,
+    };
+  }
+}
+
+function compare(
   previous: TracedRequest,
   current: TracedRequest,
+  { read, written }: { read: number; written: number },
 ): { cache: LoggedRequest["cache"]; change: RequestChange } {
-  const isSameModel = previous.model === current.model;
-  const index = isSameModel ? previous.units.findIndex((unit, at) => !sameUnit(unit, current.units[at])) : 0;
+  const comparable =
+    previous.model !== current.model ? 0 : previous.thinkingLevel !== current.thinkingLevel ? 2 : Infinity;
+  const index = previous.units.findIndex((unit, at) => at >= comparable || !sameUnit(unit, current.units[at]));
   const shared = index < 0 ? previous.units.length : index;
   const [was, is] = [previous.units[shared], current.units[shared]];
   const [before = "", after = ""] = [was, is].map((unit) => joinPieces(unit?.pieces ?? []));
-  const sharedChars = isSameModel && was?.role === is?.role ? sharedStartLength(before, after) : 0;
+  const sharedChars = shared < comparable && was?.role === is?.role ? sharedStartLength(before, after) : 0;
   const tokensOf = (units: Unit[]): number => units.reduce((sum, unit) => sum + unit.tokens, 0);
-  const partlyShared = was && sharedChars ? Math.floor((was.tokens * sharedChars) / before.length) : 0;
+  const common =
+    tokensOf(previous.units.slice(0, shared)) +
+    (was && sharedChars ? Math.floor((was.tokens * sharedChars) / before.length) : 0);
+  const sharedTokens = current.cachesAtMarks ? read : Math.max(read, common);
+  const isOutOfReach = sharedTokens < common && previous.units.at(-1)?.role !== "assistant";
+  const tooMany = `More than ${LOOK_BACK_BLOCKS} blocks were added at once, and the provider looks no further back.`;
   return {
     cache: {
-      sharedTokens: tokensOf(previous.units.slice(0, shared)) + partlyShared,
+      sharedTokens,
+      writtenTokens: written,
       previousTokens: tokensOf(previous.units),
-      break: index < 0 ? undefined : explainBreak(previous, current, index, sharedChars),
+      break:
+        index >= 0
+          ? explainBreak(previous, current, index, sharedChars)
+          : isOutOfReach
+            ? cacheBreak("look-back", tooMany, "once")
+            : undefined,
     },
     change: describeChange(previous.units.slice(shared), current.units.slice(shared)),
   };

@@ -5,6 +5,7 @@ import { previewText } from "../../shared/preview-text.ts";
 import { requestsText } from "../../shared/requests.ts";
 import { stacksText, validationText } from "../../shared/stack-text.ts";
 import { countOf } from "../../shared/text.ts";
+import { usagesOnBranch } from "../request/bill.ts";
 import type { CommandParts, Subcommands } from "./command.ts";
 
 const SHOWN_REQUESTS = 10;
@@ -106,10 +107,14 @@ export const INSPECT_COMMANDS: Subcommands = {
     },
   },
   cache: {
-    description: "Explain what broke the prompt cache",
+    description: "Show the cost, and what broke the prompt cache",
     async run({ link, host }) {
       const sessionId = host.ctx.sessionManager.getSessionId();
-      return requestsText(await link.call((api) => api.requests.list.query({ sessionId, limit: SHOWN_REQUESTS })));
+      await link.settled();
+      return requestsText(
+        await link.call((api) => api.requests.list.query({ sessionId, limit: SHOWN_REQUESTS })),
+        usagesOnBranch(host),
+      );
     },
   },
 };

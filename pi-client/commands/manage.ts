@@ -6,6 +6,7 @@ import { ForgeError } from "../../shared/errors.ts";
 import { NO_STACK } from "../../shared/selector.ts";
 import { stacksText } from "../../shared/stack-text.ts";
 import { countOf, printable, table } from "../../shared/text.ts";
+import { switchCost } from "../request/bill.ts";
 import type { CommandParts, Subcommands } from "./command.ts";
 import { noStacks } from "./inspect.ts";
 
@@ -21,14 +22,16 @@ const IMPORT_OPTIONS = {
   overwrite: FLAG,
 } as const;
 
-async function use({ selection, turns, link }: CommandParts, selector: string): Promise<string> {
+async function use({ selection, turns, link, host }: CommandParts, selector: string): Promise<string> {
+  const before = selection.stack?.selector;
   const stack = await selection.use(selector);
+  const cost = stack?.selector === before ? "" : switchCost(host);
   const when = turns.isRunning ? " from the next turn on" : "";
-  if (!stack) return `No stack is active${when}.`;
+  if (!stack) return `No stack is active${when}.${cost}`;
   const { diagnostics } = await link.call((api) => api.stacks.validate.query({ id: stack.selector }));
   const errors = countLevel(diagnostics, "error");
   const caveat = errors ? ` It has ${countOf(errors, "error")}: see /preset validate.` : "";
-  return `Stack "${stack.id}" is active${when}.${caveat}`;
+  return `Stack "${stack.id}" is active${when}.${caveat}${cost}`;
 }
 
 /** Lets the user choose from a list, where there is a user interface. */

@@ -1,9 +1,8 @@
 import type { SystemMessage } from "@earendil-works/pi-ai";
-import type { Part } from "../../shared/conversation.ts";
-import type { ActiveStack, SentMessage, SentPatch, SentPlan } from "../../shared/pi-protocol.ts";
+import type { ActiveStack, SentMessage, SentPart, SentPatch, SentPlan } from "../../shared/pi-protocol.ts";
 import { forEachInRange } from "../../shared/plan.ts";
 import type { Message } from "../host.ts";
-import { blocksOf, textBlock } from "./outline.ts";
+import { blocksOf, textBlock, textIn } from "./outline.ts";
 
 const NO_COST = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
@@ -37,8 +36,10 @@ function authored(entry: SentMessage, imageSource: Message | undefined, stack: A
   return { role, ...common, ...origin, content: [text], usage, stopReason: "stop" };
 }
 
-function textOr(original: string, part: Part | null | undefined): string {
-  return (part?.type === "text" ? part.text : undefined) ?? original;
+export function textOr(original: string, part: SentPart | undefined): string {
+  if (!Array.isArray(part)) return typeof part === "string" ? part : original;
+  const [head, middle, tail] = part;
+  return original.slice(0, head) + middle + original.slice(original.length - tail);
 }
 
 /** A copy of the message with the patch's text, and without the parts that the patch removes. */
@@ -51,7 +52,7 @@ export function patched<Kind extends Message>(message: Kind, { parts, lead, with
   // The Responses API's id of a call follows a bar.
   const callId = (id: string): string => (withoutIds ? id.replace(/\|.*/, "") : id);
   const blocks = blocksOf(message).flatMap((block, index) => {
-    if (!parts[index]) return [];
+    if (parts[index] === null) return [];
     if (block.type !== "text") return block.type === "toolCall" ? { ...block, id: callId(block.id) } : block;
     const text = textOr(block.text, parts[index]);
     return withoutIds ? textBlock(text) : { ...block, text };
@@ -62,14 +63,12 @@ export function patched<Kind extends Message>(message: Kind, { parts, lead, with
     : { ...message, content };
 }
 
-function patchedSystem(
-  { sections = {}, toolsAdded = [], toolsRemoved = [] }: SystemMessage,
-  parts: SentPatch["parts"],
-): Partial<SystemMessage> {
+function patchedSystem(message: SystemMessage, parts: SentPatch["parts"]): Partial<SystemMessage> {
+  const { sections = {}, toolsAdded = [], toolsRemoved = [] } = message;
   let index = 0;
   const stays = (): boolean => parts[++index] !== null;
   return {
-    content: textOr("", parts[0]),
+    content: parts[0] === null ? "" : textOr(textIn(message), parts[0]),
     sections: Object.fromEntries(Object.entries(sections).filter(stays)),
     toolsAdded: toolsAdded.filter(stays),
     toolsRemoved: toolsRemoved.filter(stays),

@@ -21,7 +21,7 @@ export function blocksOf(message: Message): Block[] {
   return typeof message.content === "string" ? [textBlock(message.content)] : (message.content ?? []);
 }
 
-function textIn(message: Message): string {
+export function textIn(message: Message): string {
   return blocksOf(message)
     .flatMap((block) => (block.type === "text" ? block.text : []))
     .join("\n");
@@ -53,7 +53,7 @@ function partsOf(message: Message): Part[] {
 
 export function outline(message: Message, key = 0): HistoryMessage {
   const toolCallId = message.role === "toolResult" ? message.toolCallId : undefined;
-  return { key, role: message.role, parts: partsOf(message), toolCallId };
+  return { key, role: message.role, parts: partsOf(message), timestamp: message.timestamp, toolCallId };
 }
 
 /** Has Pi convert the message with a hole for each text, which leaves just the words that Pi adds. */

@@ -1,15 +1,18 @@
-import type { DaemonApi } from "../../daemon/client/index.ts";
+import { type DaemonApi, digestsOf, MESSAGES_PER_DIGEST } from "../../daemon/client/index.ts";
 import type { HistoryMessage } from "../../shared/conversation.ts";
 import { ForgeError } from "../../shared/errors.ts";
 import type { Facts } from "../../shared/facts.ts";
-import type { PlanAnswer, PlanRequest, SentPatch, SentPlan, Sync } from "../../shared/pi-protocol.ts";
+import type { KeptMessage } from "../../shared/kept.ts";
+import type { PlanAnswer, PlanRequest, SentPatch, SentPlan, StackRef, Sync } from "../../shared/pi-protocol.ts";
 import type { Message, PiLibrary } from "../host.ts";
 import { hasOutline, outline, wrappingOf } from "./outline.ts";
 
 /** What the daemon must have of a conversation. */
 export interface Subject {
   messages: Message[];
-  facts: Facts;
+  kept: KeptMessage[];
+  /** Not known before the first run. */
+  facts?: Facts;
   withText: boolean;
 }
 
@@ -25,7 +28,7 @@ function withoutText(message: HistoryMessage): HistoryMessage {
 /** Knows what the daemon has of a conversation, so that only the rest is sent. */
 export class ConversationSync {
   private known: HistoryMessage[] = [];
-  private sent?: { facts: string; withText: boolean };
+  private sent?: { facts?: string; kept: KeptMessage[]; withText: boolean };
   private version = 0;
   private lastKey = 0;
 
@@ -36,27 +39,56 @@ export class ConversationSync {
     this.sent = undefined;
   }
 
-  update({ messages, facts, withText }: Subject): Sync {
+  /** Goes on from what the daemon has kept of this session, as far as that is still the same. */
+  protected async takeUp(api: DaemonApi, messages: Message[]): Promise<void> {
+    const copy = this.version === 0 && messages.length >= MESSAGES_PER_DIGEST && (await api.pi.takeUp.mutate());
+    if (!copy || this.version !== 0) return;
+    const outlines = messages
+      .slice(0, copy.digests.length * MESSAGES_PER_DIGEST)
+      .map((message) => this.outlineOf(message));
+    const differing = digestsOf(outlines).findIndex((digest, run) => digest !== copy.digests[run]);
+    this.known = outlines.slice(
+      0,
+      (differing < 0 ? Math.floor(outlines.length / MESSAGES_PER_DIGEST) : differing) * MESSAGES_PER_DIGEST,
+    );
+    [this.version, this.lastKey] = [copy.version, Math.max(copy.lastKey, this.lastKey)];
+    this.sent = { kept: [], withText: true };
+  }
+
+  private outlineOf(message: Message): HistoryMessage {
+    return { ...outline(message, ++this.lastKey), ...wrappingOf(message, this.lib) };
+  }
+
+  update({ messages, kept, facts, withText }: Subject): Sync {
     const changed = messages.findIndex((message, index) => !hasOutline(message, this.known[index]));
     const unchanged = changed < 0 ? messages.length : changed;
-    const added = messages
-      .slice(unchanged)
-      .map((message) => ({ ...outline(message, ++this.lastKey), ...wrappingOf(message, this.lib) }));
+    const added = messages.slice(unchanged).map((message) => this.outlineOf(message));
     this.known = this.known.slice(0, unchanged).concat(added);
+    const redated: Sync["redated"] = [];
+    this.known.forEach((known, index) => {
+      const { timestamp = 0 } = messages[index] ?? {};
+      if (known.timestamp !== timestamp) redated.push([index, (known.timestamp = timestamp)]);
+    });
 
     const previous = withText && !this.sent?.withText ? undefined : this.sent;
     const keep = previous ? unchanged : 0;
     const append = this.known.slice(keep);
-    this.sent = { facts: JSON.stringify(facts), withText };
+    this.sent = { facts: JSON.stringify(facts), kept, withText };
+    const from = previous?.kept.every((copy, index) => copy === kept[index]) ? previous.kept.length : 0;
     return {
       base: previous ? this.version : 0,
       version: ++this.version,
       keep,
       append: withText ? append : append.map(withoutText),
+      redated,
+      kept: { from, append: kept.slice(from) },
       facts: previous?.facts === this.sent.facts ? undefined : facts,
     };
   }
 }
+
+type Encoded = Pick<PlanAnswer, "plan" | "serial">;
+type Decoded<Answer> = Omit<Answer, "plan"> & { plan: SentPlan };
 
 function outOfStep(): ForgeError {
   return new ForgeError("PRECONDITION_FAILED", "The plan builds on an answer that never arrived.");
@@ -67,16 +99,33 @@ export class Planner extends ConversationSync {
   /** By the index of their message. */
   private readonly patches: SentPatch[] = [];
   private serial = 0;
+  private preparing?: Promise<unknown>;
 
-  async plan(
+  async plan(api: DaemonApi, subject: Subject, request: Omit<PlanRequest, "sync">): Promise<Decoded<PlanAnswer>> {
+    await this.preparing;
+    return this.exchange(api, subject, (sync) =>
+      api.pi.plan.mutate({ ...request, sync, turn: sync.base === 0 ? request.turn : undefined }),
+    );
+  }
+
+  /** Has the rules run on a long history while the user types, so that the turn finds their results ready. */
+  async prepare(api: DaemonApi, messages: Message[], stack: StackRef): Promise<void> {
+    const prepared = Promise.resolve(this.preparing).then(() =>
+      this.exchange(api, { messages, kept: [], withText: true }, (sync) => api.pi.prepare.mutate({ stack, sync })),
+    );
+    await (this.preparing = prepared.catch(() => undefined));
+  }
+
+  private async exchange<Answer extends Encoded>(
     api: DaemonApi,
     subject: Subject,
-    request: Omit<PlanRequest, "sync">,
-  ): Promise<Omit<PlanAnswer, "plan"> & { plan: SentPlan }> {
+    call: (sync: Sync) => Promise<Answer>,
+  ): Promise<Decoded<Answer>> {
+    if (subject.withText) await this.takeUp(api, subject.messages);
     const sync = this.update(subject);
     if (sync.base === 0) this.serial = 0;
     try {
-      const answer = await api.pi.plan.mutate({ ...request, sync, turn: sync.base === 0 ? request.turn : undefined });
+      const answer = await call(sync);
       return { ...answer, plan: this.decode(answer) };
     } catch (error) {
       this.reset();
@@ -84,7 +133,7 @@ export class Planner extends ConversationSync {
     }
   }
 
-  private decode({ plan, serial }: PlanAnswer): SentPlan {
+  private decode({ plan, serial }: Encoded): SentPlan {
     if (serial !== ++this.serial) throw outOfStep();
     const decodePatch = (sent: SentPatch | number): SentPatch => {
       const patch = typeof sent === "number" ? this.patches[sent] : (this.patches[sent.index] = sent);

@@ -1,11 +1,11 @@
-import { type HistoryMessage, textMessage, textOf } from "../../shared/conversation.ts";
+import { type HistoryMessage, textMessage } from "../../shared/conversation.ts";
 import { errorText } from "../../shared/errors.ts";
 import { isRecord } from "../../shared/json.ts";
 import type { ActiveStack, SentPatch } from "../../shared/pi-protocol.ts";
 import { addCounts, type RuleCount } from "../../shared/plan.ts";
 import type { DaemonLink } from "../daemon-link.ts";
 import type { Host, Message } from "../host.ts";
-import { patched } from "./apply-plan.ts";
+import { patched, textOr } from "./apply-plan.ts";
 import { outline } from "./outline.ts";
 import type { Report } from "./report.ts";
 
@@ -36,7 +36,7 @@ export class Rewriter {
     mapTexts(value, (text) => (parts.push(...textMessage(0, role, text).parts), text));
     const [patch] = parts.length ? (await this.run([{ key: 0, role, parts }])).patches : [];
     let index = 0;
-    return patch ? (mapTexts(value, () => textOf([patch.parts[index++] ?? null])) as Value) : value;
+    return patch ? (mapTexts(value, (text) => textOr(text, patch.parts[index++])) as Value) : value;
   }
 
   private run(messages: HistoryMessage[]): Promise<{ patches: SentPatch[]; ruleCounts: RuleCount[] }> {

@@ -5,8 +5,9 @@ import { ForgeError } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { Snapshot, SnapshotRequest } from "../../shared/pi-protocol.ts";
 import type { PreviewNote } from "../../shared/preview.ts";
-import type { Host } from "../host.ts";
+import { type Host, storedMessages } from "../host.ts";
 import type { BranchState } from "../state/branch.ts";
+import type { Selection } from "../state/selection.ts";
 import type { ToolPolicy } from "../state/tools.ts";
 import { isSent } from "./outline.ts";
 import { PiPrompt } from "./pi-prompt.ts";
@@ -28,7 +29,9 @@ export class Snapshots {
   private readonly commandContext = Promise.withResolvers<ExtensionCommandContext>();
   private hasCommandContext = false;
 
-  constructor(private readonly parts: { host: Host; branch: BranchState; tools: ToolPolicy; turns: Turns }) {
+  constructor(
+    private readonly parts: { host: Host; branch: BranchState; tools: ToolPolicy; selection: Selection; turns: Turns },
+  ) {
     this.sync = new ConversationSync(parts.host.lib);
   }
 
@@ -38,16 +41,21 @@ export class Snapshots {
   }
 
   async take({ afresh, running, message, ...policies }: SnapshotRequest & { afresh: boolean }): Promise<Snapshot> {
-    const { host, turns, branch } = this.parts;
+    const { host, turns, branch, selection } = this.parts;
     if (afresh) this.sync.reset();
     if (running) return this.ofRunningRequest();
     const prompt = turns.prompt ?? (await this.promptBeforeAnyRun());
-    const { sessionManager } = host.ctx;
-    const { messages } = host.lib.agent.buildSessionContext(sessionManager.getEntries(), sessionManager.getLeafId());
+    const messages = storedMessages(host);
     const { facts, update } = prompt.ofNextTurn(messages, policies);
     return {
-      sync: this.sync.update({ messages: [...messages.filter(isSent), update], facts, withText: true }),
+      sync: this.sync.update({
+        messages: [...messages.filter(isSent), update],
+        kept: branch.kept,
+        facts,
+        withText: true,
+      }),
       variables: branch.variables,
+      stackId: selection.stack?.id,
       message: message && this.withSkill(message, prompt.allSkills),
       notes: [EXTENSIONS_NOTE, ...this.templateNotes(message)],
     };
@@ -57,7 +65,13 @@ export class Snapshots {
     const { latest } = this.parts.turns;
     if (!latest?.turn.rendered) throw new ForgeError("NOT_FOUND", "This Pi has no request with a stack under way.");
     const sync = this.sync.update({ ...latest.subject, withText: true });
-    return { sync, variables: {}, running: { place: latest.place, turn: latest.turn.rendered }, notes: [] };
+    return {
+      sync,
+      variables: {},
+      stackId: latest.turn.stack?.id,
+      running: { place: latest.place, turn: latest.turn.rendered },
+      notes: [],
+    };
   }
 
   /** `/skill:NAME` in the form that Pi gives it. Pi exports only the parser of that form. */

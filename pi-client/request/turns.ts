@@ -5,7 +5,7 @@ import type { TurnPlace } from "../../shared/conversation.ts";
 import { unlessAborted, withDeadline } from "../../shared/deadline.ts";
 import type { ActiveStack } from "../../shared/pi-protocol.ts";
 import type { DaemonLink } from "../daemon-link.ts";
-import type { Host, Message } from "../host.ts";
+import { type Host, type Message, storedMessages } from "../host.ts";
 import type { BranchState } from "../state/branch.ts";
 import type { ProtectionWatch } from "../state/protection.ts";
 import type { Selection } from "../state/selection.ts";
@@ -14,12 +14,15 @@ import type { ToolPolicy } from "../state/tools.ts";
 import { applyPlan } from "./apply-plan.ts";
 import { isSent } from "./outline.ts";
 import { PiPrompt } from "./pi-prompt.ts";
+import { usageOf } from "./bill.ts";
 import type { Planner, Subject } from "./planner.ts";
 import type { Report } from "./report.ts";
+import type { Settings } from "./settings.ts";
 import { Turn } from "./turn.ts";
 
 /** Escape cannot interrupt the hook that starts a run, so any longer wait is left to the request's hook. */
 const PATIENCE_MS = 1500;
+const LONG_HISTORY = 100;
 
 interface Parts {
   host: Host;
@@ -40,7 +43,10 @@ export class Turns {
   prompt?: PiPrompt;
   /** The request that the daemon last planned, until the run ends. */
   latest?: { id: string; subject: Subject; place: TurnPlace; turn: Turn };
+  /** Of the last request. They outlast its run, since Pi repeats that request to keep the cache warm. */
+  settings?: Settings;
   private turn?: Turn;
+  private preparedFor?: string;
 
   constructor(private readonly parts: Parts) {}
 
@@ -78,9 +84,9 @@ export class Turns {
     if (message.role === "user" && this.turn?.hasBegun) this.turn = this.newTurn();
     this.turn?.note(message);
     if (message.role !== "assistant" || !this.latest) return;
-    const usage = message.usage.totalTokens ? message.usage : undefined;
+    const usage = message.usage.totalTokens ? usageOf(message) : undefined;
     const error = isSent(message) ? undefined : (message.errorMessage ?? message.stopReason);
-    const outcome = { requestId: this.latest.id, usage, error };
+    const outcome = { requestId: this.latest.id, usage, error, route: `${message.provider}/${message.model}` };
     this.parts.link.tell((api) => api.pi.outcome.mutate(outcome));
   }
 
@@ -91,11 +97,21 @@ export class Turns {
     if (selection.isKnown) tools.enforce(selection.stack?.tools);
   }
 
+  /** Between turns, a long history is sent ahead. A Pi that prints one answer has no time between. */
+  workAhead(stack: ActiveStack | undefined): void {
+    const { host, link, planner } = this.parts;
+    if (!stack?.needsText || !host.ctx.hasUI || this.preparedFor === stack.revision) return;
+    this.preparedFor = stack.revision;
+    const messages = storedMessages(host).filter(isSent);
+    if (messages.length >= LONG_HISTORY)
+      link.tell((api) => (this.isRunning ? Promise.resolve() : planner.prepare(api, messages, stack)));
+  }
+
   /** The messages to send, or nothing to leave Pi's alone. */
   async shape(all: Message[], signal?: AbortSignal): Promise<Message[] | undefined> {
     const { host, link, branch, selection, tools, protection, planner, report } = this.parts;
     const { prompt } = this;
-    this.latest = undefined;
+    this.latest = this.settings = undefined;
     const turn = (this.turn ??= this.newTurn());
     const stack = (turn.stack = await unlessAborted(turn.resolving, signal));
     if (!turn.hasBegun) {
@@ -109,7 +125,12 @@ export class Turns {
 
     prompt.takeOverForced(stack !== undefined);
     const messages = all.filter(isSent);
-    const subject = { messages, facts: prompt.ofRequest(messages, stack ?? {}), withText: stack?.needsText ?? false };
+    const subject = {
+      messages,
+      kept: branch.kept,
+      facts: prompt.ofRequest(messages, stack ?? {}),
+      withText: stack?.needsText ?? false,
+    };
     const request = {
       requestId: randomUUID(),
       sessionName: host.pi.getSessionName(),
@@ -132,9 +153,11 @@ export class Turns {
       [this.latest, turn.isPresumed] = [latest, false];
       turn.rendered ??= answer.turn;
       if (answer.variables) branch.setVariables(answer.variables);
+      if (answer.kept?.length) branch.keep(answer.kept);
       protection.noteRequest(stack, answer.plan.ruleCounts);
       report.noteRequest(stack, answer.diagnostics, answer.plan.ruleCounts);
-      return applyPlan(answer.plan, messages, stack);
+      this.settings = { cacheMarks: answer.plan.cacheMarks, messages: applyPlan(answer.plan, messages, stack) };
+      return [...this.settings.messages];
     } catch (error) {
       if (!turn.isPresumed || errorCode(error) !== "CONFLICT") throw error;
       this.turn = turn.again(selection.resolve());

@@ -1,10 +1,13 @@
+import type { CustomEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { isRecord, ownValue, type Variables } from "../../shared/json.ts";
+import type { KeptMessage } from "../../shared/kept.ts";
 import type { Requirements } from "../../shared/pi-protocol.ts";
 import type { Host } from "../host.ts";
 
 const CHOICE_ENTRY = "pi-forge-prompt-stack-state";
 const VARIABLES_ENTRY = "pi-forge-variable-state";
 const TOOLS_ENTRY = "pi-forge-tool-state";
+const KEPT_ENTRY = "pi-forge-kept-messages";
 const PROTECTION_ENTRY = "pi-forge-protection-state";
 
 /** The tools that were active before a policy, those that it made active, and those that others switched off. */
@@ -20,7 +23,7 @@ export interface Protection {
   hidingRules: Requirements["requestRules"];
 }
 
-/** What a branch of the session remembers, as Pi session entries. The newest of each type counts. */
+/** What a branch of the session remembers, as Pi session entries. Kept messages add up; of the others the newest counts. */
 export class BranchState {
   /** The stack that the user chose or that has shaped a request, or "none". Without one, auto-activation decides. */
   choice?: string;
@@ -28,6 +31,8 @@ export class BranchState {
   isAutomatic = false;
   variables: Variables = {};
   tools?: HeldTools;
+  /** All since the last switch of stack. The list is replaced, never edited. */
+  kept: KeptMessage[] = [];
   protection: Protection = { hidingRules: [] };
 
   constructor(private readonly host: Host) {
@@ -37,13 +42,20 @@ export class BranchState {
   read(): void {
     const branch = this.host.ctx.sessionManager.getBranch();
     const newest = (type: string): { data?: unknown; index: number } => {
-      const index = branch.findLastIndex((entry) => entry.type === "custom" && entry.customType === type);
+      const index = branch.findLastIndex((entry) => isOfType(entry, type));
       return { data: ownValue(branch[index], "data"), index };
     };
     const chosen = newest(CHOICE_ENTRY).data;
     const choice = ownValue(chosen, "activeStackId");
     this.choice = typeof choice === "string" && choice ? choice : undefined;
     this.isAutomatic = ownValue(chosen, "automatic") === true;
+    const switchedAt = branch.findLastIndex(
+      (entry) => isOfType(entry, CHOICE_ENTRY) && !ownValue(entry.data, "continues"),
+    );
+    this.kept = branch.slice(switchedAt + 1).flatMap((entry) => {
+      const messages = isOfType(entry, KEPT_ENTRY) && ownValue(entry.data, "messages");
+      return Array.isArray(messages) ? (messages as KeptMessage[]) : [];
+    });
     const variables = ownValue(newest(VARIABLES_ENTRY).data, "variables");
     this.variables = isRecord(variables) ? variables : {};
     const protection = newest(PROTECTION_ENTRY).data;
@@ -58,10 +70,22 @@ export class BranchState {
     else if (requestFollows) this.tools = undefined;
   }
 
-  choose(selector: string, isAutomatic = false): void {
+  /** `isRenamed`: it is the same stack as before, under another selector. */
+  choose(selector: string, { isAutomatic = false, isRenamed = false } = {}): void {
     if (selector === this.choice && isAutomatic === this.isAutomatic) return;
-    this.host.pi.appendEntry(CHOICE_ENTRY, { activeStackId: selector, ...(isAutomatic && { automatic: true }) });
+    const continues = isRenamed || selector === this.choice;
+    this.host.pi.appendEntry(CHOICE_ENTRY, {
+      activeStackId: selector,
+      ...(isAutomatic && { automatic: true }),
+      ...(continues && { continues }),
+    });
+    if (!continues) this.kept = [];
     [this.choice, this.isAutomatic] = [selector, isAutomatic];
+  }
+
+  keep(messages: KeptMessage[]): void {
+    this.host.pi.appendEntry(KEPT_ENTRY, { messages });
+    this.kept = this.kept.concat(messages);
   }
 
   setVariables(variables: Variables): void {
@@ -85,6 +109,10 @@ export class BranchState {
     if (JSON.stringify(data) !== JSON.stringify(known)) this.host.pi.appendEntry(type, data);
     return data;
   }
+}
+
+function isOfType(entry: SessionEntry, type: string): entry is CustomEntry {
+  return entry.type === "custom" && entry.customType === type;
 }
 
 function isHeldTools(data: unknown): data is HeldTools {

@@ -93,7 +93,7 @@ export class Selection {
 
   /** A stack that shapes a request stays with the branch, whatever becomes of its file or of `autoActivate`. */
   remember(stack: ActiveStack | undefined): void {
-    if (stack && this.choice === undefined) this.parts.branch.choose(stack.selector, true);
+    if (stack && this.choice === undefined) this.parts.branch.choose(stack.selector, { isAutomatic: true });
   }
 
   /** Switching off needs no daemon, since it is the way out when the daemon fails. */
@@ -147,15 +147,19 @@ export class Selection {
     // The user chose again while this answer was on its way.
     if (!chosenNow && choice !== this.choice) return this.ask(api);
     // The daemon may answer with another selector, as it does for a stack that was renamed.
-    if (stack && (chosenNow ?? choice)) this.record(stack.selector, !chosenNow && this.isAutomatic);
+    if (stack && (chosenNow ?? choice))
+      this.record(
+        stack.selector,
+        chosenNow || this.pendingFlag ? {} : { isAutomatic: this.isAutomatic, isRenamed: true },
+      );
     if (this.isAutomatic) this.held = stack?.selector;
     if (chosenNow && asked !== this.lastAsked) await this.ask(api);
     return this.adopt(stack);
   }
 
-  private record(selector: string, isAutomatic = false): void {
+  private record(selector: string, how?: Parameters<BranchState["choose"]>[1]): void {
     this.pendingFlag = undefined;
-    this.parts.branch.choose(selector, isAutomatic);
+    this.parts.branch.choose(selector, how);
   }
 
   private adopt(stack: ActiveStack | undefined): ActiveStack | undefined {

@@ -42,7 +42,21 @@ export async function* library(project: Project): AsyncGenerator<Figure> {
 
   await project.killDaemon();
   writeBenchStack(project);
-  for (let n = 1; n < 1000; n++) project.writeStack(macroStack(`stack-${n}`, 10));
+  const cpu = [];
+  for (const count of [100, 1000]) {
+    for (let n = 1; n < count; n++) project.writeStack(macroStack(`stack-${n}`, 10));
+    await project.cli("validate");
+    // Fields 14 and 15 are the process's user and system time. The daemon's start is in both figures.
+    const fields = readFileSync(`/proc/${project.daemon!.pid}/stat`, "utf8").split(" ");
+    cpu.push(Number(fields[13]) + Number(fields[14]));
+    await project.killDaemon();
+  }
+  const growth = cpu[1] / cpu[0];
+  yield {
+    name: "`validate` of 1,000 stacks against 100",
+    value: `${growth.toFixed(1)}x the daemon's CPU`,
+    target: { text: "at most 12x", met: growth <= 12 },
+  };
   const list = () => forge.stacks.list.query();
   yield { name: "1,000 stack files: daemon start and first list", value: milliseconds(await medianTime(1, list)) };
   yield { name: "1,000 stack files: list", value: milliseconds(await medianTime(11, list)) };

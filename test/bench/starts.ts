@@ -1,7 +1,10 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Pi } from "../../e2e/support/pi.ts";
 import type { Project } from "../../e2e/support/project.ts";
 import { againstStock, type Figure } from "./figures.ts";
-import { resume, timeToRequest, writeBenchStack } from "./workload.ts";
+import { benchSession, resume, timeToRequest, writeBenchStack } from "./workload.ts";
+
+const TYPING_MS = 10_000;
 
 export async function* starts(project: Project): AsyncGenerator<Figure> {
   writeBenchStack(project);
@@ -18,12 +21,22 @@ export async function* starts(project: Project): AsyncGenerator<Figure> {
     await project.killDaemon("SIGTERM");
     return start(stock);
   });
-  for (const messages of [1000, 10_000]) {
-    const name = `First turn of a resumed session, ${messages.toLocaleString("en")} messages`;
-    yield await againstStock(name, { pairs: 3 }, async (stock) => {
-      const pi = resume(project, messages, { stock });
-      await pi.sessionId();
-      return firstRequest(pi, stock);
-    });
-  }
+  const resumed = "First turn of a resumed session of 10,000 messages";
+  yield await againstStock(`${resumed}, typed after ten seconds`, { pairs: 3, limit: 1.5 }, async (stock) => {
+    const pi = resume(project, 10_000, { stock });
+    await Promise.all([pi.sessionId(), sleep(TYPING_MS)]);
+    return firstRequest(pi, stock);
+  });
+  const atOnce = async (pi: Pi, stock: boolean) => {
+    await pi.sessionId();
+    return firstRequest(pi, stock);
+  };
+  const [ours, stocks] = [benchSession(project, 10_000), benchSession(project, 10_000)];
+  const again = (stock: boolean) =>
+    atOnce(project.startPi({ stock, args: ["--session", stock ? stocks : ours] }), stock);
+  for (const stock of [true, false]) await again(stock);
+  yield await againstStock(`${resumed}, at once, known to the daemon`, { pairs: 5, limit: 1.5 }, again);
+  yield await againstStock(`${resumed}, at once, new to the daemon`, { pairs: 3 }, (stock) =>
+    atOnce(resume(project, 10_000, { stock }), stock),
+  );
 }

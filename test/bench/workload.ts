@@ -6,11 +6,15 @@ import { block, history } from "../../e2e/support/stacks.ts";
 const MESSAGE_CHARS = 2048;
 const WORDS = "the parser keeps each token with its span so that a later error can point at line and column".split(" ");
 
-/** Prose with one ticket name, such as `task-7-open`, which one of the stack's rules rewrites. */
+export function prose(opening: string, chars: number, seed = 0): string {
+  let text = opening;
+  for (let word = seed; text.length < chars; word += 7) text += ` ${WORDS[word % WORDS.length]}`;
+  return text.slice(0, chars);
+}
+
+/** It has one ticket name, such as `task-7-open`, which one of the stack's rules rewrites. */
 function messageText(index: number): string {
-  let text = `Message ${index} is about task-${index % 20}-open.`;
-  for (let word = index; text.length < MESSAGE_CHARS; word += 7) text += ` ${WORDS[word % WORDS.length]}`;
-  return text.slice(0, MESSAGE_CHARS);
+  return prose(`Message ${index} is about task-${index % 20}-open.`, MESSAGE_CHARS, index);
 }
 
 export function macroStack(id: string, blocks: number) {
@@ -34,9 +38,13 @@ export function writeBenchStack(project: Project): void {
   project.writeStack({ ...macroStack("default", 30), regex: { rules } });
 }
 
+export function benchSession(project: Project, messages: number): string {
+  return longSession(project, messages, messageText);
+}
+
 /** A Pi with a session of its own, the same for each `messages`. */
 export function resume(project: Project, messages: number, options: PiOptions = {}): Pi {
-  return project.startPi({ ...options, args: ["--session", longSession(project, messages, messageText)] });
+  return project.startPi({ ...options, args: ["--session", benchSession(project, messages)] });
 }
 
 /** Milliseconds from `since` until the provider holds the request of a new turn. */

@@ -29,7 +29,7 @@ function wire() {
     const kind = end < texts.length ? "follow-up" : "first";
     const { plan } = await planner.plan(
       api,
-      { messages, facts, withText: true },
+      { messages, kept: [], facts, withText: true },
       { requestId: "r", kind, stack, place },
     );
     return applyPlan(plan, messages, stack).map(({ content }: any) => content[0].text ?? content);

@@ -15,7 +15,9 @@ import { checkOptions } from "./options.ts";
 export function checkContent(stack: Stack, { macros, slots }: Registrations): Finding[] {
   return [
     ...checkTemplates(stack, macros, () => true),
-    ...stack.items.flatMap((item, index) => (item.enabled && item.kind === "slot" ? checkSlot(item, index, slots) : [])),
+    ...stack.items.flatMap((item, index) =>
+      item.enabled && item.kind === "slot" ? checkSlot(item, index, slots) : [],
+    ),
     ...adviseOnCache(stack),
   ];
 }
@@ -38,7 +40,8 @@ function checkTemplates(stack: Stack, macros: MacroInfo[], counts: (item: Item) 
   for (const [index, item] of blocks.filter(([, block]) => counts(block))) {
     const report = (problem: Problem | undefined): void => {
       if (!problem) return;
-      const outcome = item.optional && problem.level === "error" ? " The item is optional, so the stack still runs." : "";
+      const outcome =
+        item.optional && problem.level === "error" ? " The item is optional, so the stack still runs." : "";
       findings.push({ ...problem, message: problem.message + outcome, path: ["items", index, "content"] });
     };
     const { nodes, problems } = templateOf(stack, item);
@@ -71,7 +74,7 @@ function adviseOnCache(stack: Stack): Finding[] {
     const standsBefore = isHoisted || (item.role && index < historyIndex && item.depth === undefined);
     if (!item.enabled || !standsBefore) return [];
     const advice = (what: string, field: string, span?: Finding["span"]): Finding => {
-      const message = `${what} changes each turn and stands before the history, so the prompt cache misses. Move it to a user item after chat-history.`;
+      const message = `${what} changes each turn and stands before the history, so the prompt cache misses. Move it to a user item after chat-history, with "keep": true.`;
       return { level: "advice", code: "breaks-cache", message, path: ["items", index, field], span };
     };
     if (item.kind === "slot") {

@@ -3,7 +3,7 @@ import { PI_SECTIONS } from "../../../shared/facts.ts";
 import type { JsonPath } from "../../../shared/json.ts";
 import { meansNoStack, PORTABLE_ID } from "../../../shared/selector.ts";
 import { isBuiltInSlot, SLOT_OPTIONS } from "../../../shared/slot-options.ts";
-import type { Stack } from "../../../shared/stack-schema.ts";
+import type { Item, Stack } from "../../../shared/stack-schema.ts";
 import { didYouMean } from "../../../shared/suggest.ts";
 import { quote } from "../../../shared/text.ts";
 import { dialectOf } from "../dialects/index.ts";
@@ -68,6 +68,16 @@ function checkUnique(entries: { id: string }[], path: JsonPath, report: Report):
   }
 }
 
+function canBeKept(stack: Stack, item: Item, hoistsSystemItems: boolean): boolean {
+  const [history] = historySlots(stack);
+  const follows = history !== undefined && stack.items.indexOf(history) < stack.items.indexOf(item);
+  return (
+    !(item.role === "system" && hoistsSystemItems) &&
+    !isSlot(item, "chat-history") &&
+    (follows || item.depth !== undefined)
+  );
+}
+
 function checkItems(stack: Stack, report: Report): void {
   const expanding = historySlots(stack);
   const { hoistsSystemItems, historyCanBeOff } = dialectOf(stack);
@@ -109,6 +119,23 @@ function checkItems(stack: Stack, report: Report): void {
     }
     if (item.depth !== undefined && (isHistory || (item.role === "system" && hoistsSystemItems))) {
       report("warning", "depth-unused", at("depth"), "applies only to user, assistant and custom messages.");
+    }
+    if (item.keep && !canBeKept(stack, item, hoistsSystemItems)) {
+      report(
+        "warning",
+        "keep-unused",
+        at("keep"),
+        "applies only to a message that stands after the chat-history, or has a depth.",
+      );
+    }
+    const { step, maxMessages, maxChars, keepToolResults } = (isHistory && item.options) || {};
+    if (step && !(maxMessages ?? maxChars ?? keepToolResults)) {
+      report(
+        "warning",
+        "step-unused",
+        at("options", "step"),
+        "has no effect without maxMessages, maxChars or keepToolResults.",
+      );
     }
     afterMessages ||= isHistory || (item.role !== undefined && item.role !== "system" && item.depth === undefined);
   }

@@ -32,4 +32,11 @@ export class RewrittenText {
     this.#middle = structuredClone(insert);
     Object.defineProperty(this, "text", RewrittenText.text);
   }
+
+  /** The change, if it was made to that very part. */
+  spliceOf(part: object | undefined): [head: number, middle: string, tail: number] | undefined {
+    return part === this.#original
+      ? [this.#head, this.#middle, this.chars - this.#head - this.#middle.length]
+      : undefined;
+  }
 }

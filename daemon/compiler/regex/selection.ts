@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { isSummary } from "../../../shared/conversation.ts";
 import type { Rule, Stack } from "../../../shared/stack-schema.ts";
 
@@ -78,4 +79,22 @@ export function reachOf<Message extends { role: string }, Reach>(
     if (!reach) known.set(key, (reach = describe(onMessages.filter((rule) => runsOn(message, rule)))));
     return reach;
   };
+}
+
+/** A hash, since it is stored in the session and a pattern may spell out a secret. */
+export function coverageKey({
+  pattern,
+  flags,
+  stage,
+  targets,
+  roles,
+  minDepth,
+  maxDepth,
+  maxMessages,
+  maxChars,
+  replace,
+}: Rule): string {
+  const keepsMatch = replace.includes("$") && replace;
+  const coverage = [pattern, flags, stage, targets, roles, minDepth, maxDepth, maxMessages, maxChars, keepsMatch];
+  return createHash("sha256").update(JSON.stringify(coverage)).digest("hex").slice(0, 16);
 }

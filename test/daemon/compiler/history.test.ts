@@ -102,3 +102,27 @@ test("no mix of options and depth parts a tool call from its result, or loses th
   };
   await fc.assert(fc.asyncProperty(fc.array(exchange), historyOptions, fc.nat(8), holds), SEEDED);
 });
+
+test.each([{ maxMessages: 4 }, { maxChars: 8 }])(
+  "with a step, %j is never passed, and its start holds between steps",
+  async (limit) => {
+    const messages = [..."abcdefghi"].map((letter) => user(letter.repeat(2)));
+    const windows = await Promise.all(
+      [4, 5, 6, 7, 8, 9].map((count) => sent({ ...limit, step: 3 }, messages.slice(0, count))),
+    );
+    expect(windows.map((window) => window.replace(/(.)\1\|?/g, "$1"))).toEqual([
+      "abcd",
+      "de",
+      "def",
+      "defg",
+      "gh",
+      "ghi",
+    ]);
+  },
+);
+
+test("a tool result is never left out before the model has seen it", async () => {
+  const followUp = [assistant(call("a"), call("b"), call("c")), result("a", "A"), result("b", "B"), result("c", "C")];
+  const { messages } = await compile({ items: [history({ keepToolResults: 1 })] }, { followUp });
+  expect(messages.slice(2)).toEqual(["toolResult: A", "toolResult: B", "toolResult: C"]);
+});

@@ -1,7 +1,6 @@
-import type { Part } from "../../../../shared/conversation.ts";
 import { joinPieces, type Piece } from "../../../../shared/plan.ts";
 import type { Item } from "../../../../shared/stack-schema.ts";
-import { mergeNeighbours, type PlacedMessage } from "../../placed.ts";
+import { mergeNeighbours, withoutEmptied } from "../../placed.ts";
 import type { LayoutHabits, Outputs } from "../dialect.ts";
 import { isBlank, separate, trimPieces } from "../../pieces.ts";
 import { isSlot } from "../../items.ts";
@@ -60,23 +59,12 @@ function arrange(listed: Item[], rendered: Outputs): Item[] {
   return items;
 }
 
-/** Presets use regex scripts to hide whole messages. Such a message still counts for depths, but is not sent. */
-function withoutEmptied(messages: PlacedMessage[]): PlacedMessage[] {
-  const saysNothing = (part: Part | null): boolean =>
-    !part || part.type === "thinking" || (part.type === "text" && part.chars === 0);
-  return messages.filter((message) =>
-    "pieces" in message
-      ? !isBlank(message.pieces)
-      : message.role === "toolResult" || !(message.rules.length && message.parts.every(saysNothing)),
-  );
-}
-
 export const TAVERN_HABITS: LayoutHabits = {
   hoistsSystemItems: false,
   fallsBackOnPi: false,
   historyCanBeOff: true,
   systemText: (pieces) => (isBlank(pieces) ? [] : pieces),
   beforeLayout: arrange,
-  // Which items are neighbours at a depth shows only once they are placed.
+  // Presets use regex scripts to hide whole messages. Which items are neighbours at a depth shows only once they are placed.
   afterLayout: (messages) => mergeNeighbours(withoutEmptied(messages), "\n", (a, b) => squashes(a.item, b.item)),
 };

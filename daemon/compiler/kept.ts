@@ -1,0 +1,112 @@
+import type { HistoryMessage, TurnPlace } from "../../shared/conversation.ts";
+import type { Anchor, KeptMessage } from "../../shared/kept.ts";
+import { joinPieces } from "../../shared/plan.ts";
+import type { Rule, Stack } from "../../shared/stack-schema.ts";
+import type { AuthoredMessage, PlacedMessage } from "./placed.ts";
+import type { RuleRunner } from "./regex/runner.ts";
+import { coverageKey, requestRules } from "./regex/selection.ts";
+
+interface Situation {
+  stack: Stack;
+  conversation: HistoryMessage[];
+  place: TurnPlace;
+  kept: KeptMessage[];
+}
+
+function isTwin(a: Anchor, b: Anchor): boolean {
+  return a.role === b.role && a.timestamp === b.timestamp;
+}
+
+function anchorAt(conversation: HistoryMessage[], index: number): Anchor {
+  const { role = "", timestamp } = conversation[index] ?? {};
+  const twins = conversation.slice(0, index).filter((message) => isTwin(message, { role, timestamp })).length;
+  return { role, timestamp, twins: twins || undefined };
+}
+
+/** These rules cover the messages that an item prints, so a copy of the item must not get around a later one. */
+function coveringRules(stack: Stack): Rule[] {
+  return requestRules(stack).filter(({ stage }) => stage === "history");
+}
+
+/** The copies of this turn's `keep` items, each with its place among these messages. */
+export function copiesToKeep({ stack, conversation, place }: Situation, messages: PlacedMessage[]): KeptMessage[] {
+  const isNew = (message: PlacedMessage): message is AuthoredMessage =>
+    "item" in message && message.item.keep === true && !message.item.greeting && Number(message.stretch) > 0;
+  if (place.opening < 0 || !messages.some(isNew)) return [];
+  const isOpeningSent = messages.some((message) => "index" in message && message.index === place.opening);
+  const keys = coveringRules(stack).map(coverageKey);
+  return messages.flatMap((message, position) => {
+    if (!isNew(message)) return [];
+    const next = messages.slice(position).find((later) => "index" in later);
+    return {
+      itemId: message.item.id,
+      role: message.role,
+      text: joinPieces(message.pieces),
+      turn: anchorAt(conversation, place.opening),
+      before: next && next.index <= place.opening ? anchorAt(conversation, next.index) : undefined,
+      replaces: (message.quotesUser && !isOpeningSent) || undefined,
+      stretch: Number(message.stretch),
+      coveredBy: keys.length ? keys : undefined,
+    };
+  });
+}
+
+/** Puts the copies back where they were sent. One goes when its item does, or the message that it stands by. */
+export function withKept(
+  { stack, conversation, place, kept }: Situation,
+  messages: PlacedMessage[],
+  runner: RuleRunner,
+  { withThisTurn = false } = {},
+): PlacedMessage[] {
+  if (!kept.length) return messages;
+  const items = new Map(stack.items.filter(({ enabled, keep }) => enabled && keep).map((item) => [item.id, item]));
+  const byTime = Map.groupBy(conversation.keys(), (index) => conversation[index]?.timestamp);
+  const indexOf = (anchor: Anchor): number =>
+    byTime.get(anchor.timestamp)?.filter((index) => conversation[index]?.role === anchor.role)[anchor.twins ?? 0] ?? -1;
+
+  const copies = kept.flatMap((stored) => {
+    const [item, turn] = [items.get(stored.itemId), indexOf(stored.turn)];
+    if (!item || turn < 0 || (turn === place.opening && !withThisTurn)) return [];
+    const { role, text, replaces, before, coveredBy = [] } = stored;
+    const imagesFrom = replaces && role !== "assistant" ? turn : undefined;
+    const pieces = [{ text, itemId: item.id }];
+    const message: AuthoredMessage = {
+      item,
+      role,
+      pieces,
+      imagesFrom,
+      quotesUser: false,
+      stretch: `${turn}.${stored.stretch}`,
+    };
+    return { message, turn, replaces, coveredBy, spot: before ? `before ${indexOf(before)}` : `after ${turn}` };
+  });
+  for (const rule of coveringRules(stack)) {
+    const key = coverageKey(rule);
+    runner.run([rule], {
+      messages: copies.flatMap(({ coveredBy, message }) => (coveredBy.includes(key) ? [] : message)),
+    });
+  }
+  // As in its own turn, the last reprint has the images.
+  const reprints = Map.groupBy(
+    copies.filter(({ replaces }) => replaces),
+    ({ turn }) => turn,
+  );
+  for (const group of reprints.values()) for (const { message } of group.slice(0, -1)) message.imagesFrom = undefined;
+
+  const bySpot = Map.groupBy(copies, ({ spot }) => spot);
+  const at = (spot: string): AuthoredMessage[] => bySpot.get(spot)?.map(({ message }) => message) ?? [];
+  const woven: PlacedMessage[] = [];
+  let trailing: AuthoredMessage[] = [];
+  for (const message of messages) {
+    // What extensions add as a turn starts came before the turn's items.
+    if (!("index" in message && message.role === "custom")) woven.push(...trailing.splice(0));
+    if (!("index" in message)) {
+      woven.push(message);
+      continue;
+    }
+    woven.push(...at(`before ${message.index}`));
+    if (!reprints.has(message.index)) woven.push(message);
+    trailing = trailing.concat(at(`after ${message.index}`));
+  }
+  return woven.concat(trailing);
+}
