@@ -30,8 +30,7 @@ function coveringRules(stack: Stack): Rule[] {
 
 /** The copies of this turn's `keep` items, each with its place among these messages. */
 export function copiesToKeep({ stack, conversation, place }: Situation, messages: PlacedMessage[]): KeptMessage[] {
-  const isNew = (message: PlacedMessage): message is AuthoredMessage =>
-    "item" in message && message.item.keep === true && !message.item.greeting && Number(message.stretch) > 0;
+  const isNew = (message: PlacedMessage): message is AuthoredMessage => "item" in message && message.toKeep === true;
   if (place.opening < 0 || !messages.some(isNew)) return [];
   const isOpeningSent = messages.some((message) => "index" in message && message.index === place.opening);
   const keys = coveringRules(stack).map(coverageKey);

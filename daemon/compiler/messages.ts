@@ -45,8 +45,9 @@ export function arrangeMessages(
     const { pieces: rendered = [], quotesUser = false } = outputs.get(item.id) ?? {};
     const pieces = isSlot(item, "pi-section") ? piSectionPieces(item, stack, facts) : rendered;
     if (isBlank(pieces) || (quotesUser && skipsReprints)) return [];
-    const moves = stretch > 0 && !item.keep && !item.greeting;
-    return [{ item, role: item.role, pieces, quotesUser: quotesUser && isUsersTurn, stretch, moves }];
+    const follows = stretch > 0 && !item.greeting;
+    const [moves, toKeep] = [follows && !item.keep, follows && item.keep];
+    return [{ item, role: item.role, pieces, quotesUser: quotesUser && isUsersTurn, stretch, moves, toKeep }];
   }
 
   function history(slot?: Item): PlacedMessage[] {

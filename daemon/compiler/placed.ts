@@ -9,6 +9,8 @@ export interface AuthoredMessage extends Omit<MessageEntry, "kind"> {
   quotesUser: boolean;
   /** Grows at each edge of a history. Messages of different stretches never merge, even around an empty history. */
   stretch: number | string;
+  /** This turn's output of a `keep` item. */
+  toKeep?: boolean;
   /** The next turn will not have it in this place. */
   moves?: boolean;
 }

@@ -13,7 +13,9 @@ test("names the item and macro that broke the cache, ahead of time and after", a
   await pi.ask("one");
   await pi.ask("two");
 
-  await expect.poll(() => pi.command("/preset cache")).toMatch(/ 40\n.*\{\{lastUserMessage}} in item "echo".*Remedy/s);
+  expect(await pi.command("/preset cache")).toMatch(
+    / 40 +40% +\$0.00\n.*\{\{lastUserMessage}} in item "echo".*Remedy/s,
+  );
   const logged = JSON.parse((await project.cli("requests", "--json")).stdout);
   expect(logged[1]).toMatchObject({
     kind: "first",

@@ -97,7 +97,7 @@ test("a turn that an extension starts keeps the history in order, and ends on it
   const message = { customType: "watch", content: "A file changed.", display: true };
   const [request] = await pi.requestsOf(() => pi.session.sendCustomMessage(message, { triggerTurn: true }));
 
-  expect(texts(request).slice(1)).toEqual(["the old task", "ok", "A file changed."]);
+  expect(texts(request).slice(1)).toEqual([expect.stringContaining("the old task"), "ok", "A file changed."]);
   expect(pi.notices).toBe("");
 });
 

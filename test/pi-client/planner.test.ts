@@ -43,7 +43,9 @@ test("a rewritten message crosses the wire once, though a follow-up went without
   expect(await send(["red fox"])).toEqual(["blue fox"]);
   expect(await send(["red fox", "red result"], 1)).toEqual(["red fox", "red result"]);
   expect(await send(["red fox", "red result", "red hen"])).toEqual(["blue fox", "blue result", "blue hen"]);
-  expect(answers.filter((answer) => answer.includes("blue fox"))).toHaveLength(1);
+  expect(answers.filter((answer) => answer.includes("blue")).map((answer) => answer.match(/blue/g)?.length)).toEqual([
+    1, 2,
+  ]);
 });
 
 test("another branch's message never gets the patch of the one that stood in its place", async () => {
