@@ -32,6 +32,12 @@ const itemSchema = z.looseObject({
     .boolean()
     .optional()
     .describe("Each turn's copy of this message stays in the conversation, where it was sent."),
+  when: z
+    .looseObject({
+      files: z.array(identifier).min(1).describe("Globs, relative to the project. One that starts with ! excludes."),
+    })
+    .optional()
+    .describe("Sends this message once, after the model has read or changed a matching file."),
   greeting: z.boolean().optional().describe("Opens the history, so that depths and history rules count the item."),
   deferred: z.boolean().optional().describe("Runs the item's macros after those of the other items."),
   squash: z.boolean().optional().describe("SillyTavern syntax: joins like neighbours that have it, with one newline."),
@@ -74,6 +80,19 @@ const policyShape = {
   deny: names.optional().describe("Everything but these names. * is a wildcard."),
 };
 
+export const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+
+const samplingSchema = z.looseObject({
+  temperature: z.number().min(0).max(2).optional().describe("Higher is more random."),
+  topP: z.number().min(0).max(1).optional().describe("Samples from the likeliest tokens, up to this probability."),
+  topK: z.int().min(1).optional().describe("Samples from this many of the likeliest tokens."),
+  frequencyPenalty: z.number().min(-2).max(2).optional().describe("Discourages a token by how often it has come."),
+  presencePenalty: z.number().min(-2).max(2).optional().describe("Discourages a token that has come at all."),
+  maxTokens: z.int().min(1).optional().describe("Caps a reply, thinking included. It never raises Pi's own cap."),
+  stop: z.array(z.string().min(1)).optional().describe("A reply ends before any of these texts."),
+  seed: z.int().optional().describe("Makes sampling repeatable, as far as the provider can."),
+});
+
 export const stackSchema = z.looseObject({
   $schema: z.string().optional().describe("Where an IDE finds this schema."),
   schemaVersion: z
@@ -91,6 +110,19 @@ export const stackSchema = z.looseObject({
   mode: choice("a mode", ["replace", "append", "prepend"])
     .default("replace")
     .describe("How the stack's system text meets Pi's."),
+  model: z
+    .string()
+    .regex(/^[^/\s]+\/\S(.*\S)?$/, { error: ({ input }) => `${quote(input)} is not a model. Write provider/id.` })
+    .optional()
+    .describe("provider/id. Pi switches to it when the stack is activated."),
+  thinkingLevel: choice("a thinking level", THINKING_LEVELS)
+    .optional()
+    .describe("Pi switches to it when the stack is activated."),
+  sampling: samplingSchema.optional().describe("Sent with each request, as far as the model's API takes it."),
+  compaction: z
+    .looseObject({ instructions: z.string().optional().describe("What summaries must keep. Plain text.") })
+    .optional()
+    .describe("How the conversation is summarized."),
   defaults: z
     .looseObject({
       syntheticMessagesVisible: z.boolean().optional().describe("Sets display on custom-role messages."),
@@ -138,3 +170,5 @@ export type StackFile = z.input<typeof stackSchema>;
 export type Item = Stack["items"][number];
 export type Role = NonNullable<Item["role"]>;
 export type Rule = z.output<typeof ruleSchema>;
+export type Sampling = z.output<typeof samplingSchema>;
+export type ThinkingLevel = (typeof THINKING_LEVELS)[number];
