@@ -1,0 +1,86 @@
+import * as fc from "fast-check";
+import { MESSAGE_ROLES } from "../../../shared/conversation.ts";
+import { DENIED_CALL, HIDE_KEYS, KEY } from "./trial.ts";
+
+function anyOf<Fields extends object>(fields: { [Name in keyof Fields]: fc.Arbitrary<Fields[Name]> }) {
+  return fc.record(fields, { requiredKeys: [], noNullPrototype: true });
+}
+
+const role = fc.constantFrom("system", "user", "assistant", "custom");
+const small = fc.integer({ min: 1, max: 5 });
+
+/** Every syntax reads these alike. */
+const CONTENTS = ["Mind the tide.", `Never say ${KEY}.`, "Well, ", " \n", "Task: {{lastUserMessage}}", "In {{cwd}}."];
+const SLOTS = [
+  { slot: "tools" },
+  { slot: "project-context" },
+  { slot: "pi-section", options: { name: "project_context" } },
+  { slot: "pi-section" },
+];
+
+const ITEMS = [
+  fc.record({ kind: fc.constant("block"), role, content: fc.constantFrom(...CONTENTS) }),
+  fc.record({
+    kind: fc.constant("block"),
+    role: fc.constantFrom("user", "assistant"),
+    content: fc.constantFrom(...CONTENTS),
+    depth: fc.nat(4),
+  }),
+  fc.constant({ kind: "block", role: "assistant", content: "Welcome aboard.", greeting: true }),
+  fc.tuple(role, fc.constantFrom(...SLOTS)).map(([role, slot]) => ({ kind: "slot", role, ...slot })),
+];
+
+const HISTORY_OPTIONS = {
+  includeLastUserMessage: fc.boolean(),
+  stripAssistantThinking: fc.boolean(),
+  includeSummaries: fc.boolean(),
+  toolMode: fc.constantFrom("keep", "drop"),
+  roles: fc.subarray(MESSAGE_ROLES),
+  maxMessages: small,
+  maxChars: fc.constantFrom(1, 60, 300),
+};
+
+const RULES = [
+  { pattern: "tide", replace: "current" },
+  { pattern: "\\.$", replace: ". " },
+  // Empties a message, unless that would be to ask for the user's words to be lost.
+  { pattern: "^(?!Task:)[^]+", replace: "", roles: ["assistant"] },
+];
+const RULE_OPTIONS = { frequency: fc.constantFrom("turn", "request"), minDepth: small, maxMessages: small };
+
+const SETTINGS = {
+  schemaVersion: fc.constantFrom(1, 2),
+  syntax: fc.constantFrom(undefined, "sillytavern"),
+  mode: fc.constantFrom("replace", "append", "prepend"),
+  context: anyOf({
+    followUps: fc.constantFrom("natural", "keep-layout"),
+    mergeConsecutiveRoles: fc.boolean(),
+    extensionSections: fc.boolean(),
+  }),
+};
+
+const items = fc.array(fc.oneof(...ITEMS), { maxLength: 3 });
+const history = anyOf(HISTORY_OPTIONS).map((options) => ({ kind: "slot", slot: "chat-history", options }));
+const rule = fc
+  .tuple(fc.constantFrom(...RULES), fc.constantFrom("history", "compiled"), anyOf(RULE_OPTIONS))
+  .map(([rule, stage, options]) => ({ ...rule, stage, ...options }));
+
+function numbered(entries: object[]): object[] {
+  return entries.map((entry, index) => ({ id: `n${index}`, ...entry }));
+}
+
+/** Any stack that hides the key and denies the tool. */
+export const stacks = fc
+  .record({
+    settings: anyOf(SETTINGS),
+    tools: fc.constantFrom({ deny: [DENIED_CALL.name] }, { allow: ["read", "ls"] }, { deny: ["*"] }),
+    items: fc.tuple(items, fc.array(history, { maxLength: 1 }), items),
+    rules: fc.array(rule, { maxLength: 2 }),
+  })
+  .map(({ settings, tools, items, rules }) => ({
+    id: "default",
+    ...settings,
+    tools,
+    items: numbered(items.flat()),
+    regex: { rules: [...numbered(rules), HIDE_KEYS] },
+  }));
