@@ -5,7 +5,7 @@ import type { Paths } from "../lifecycle/paths.ts";
 import { stampOf } from "../store/files.ts";
 import type { Resolution } from "../store/resolve.ts";
 import type { Engine } from "./engine.ts";
-import type { Audience } from "../worker/jobs.ts";
+import type { Audience } from "../worker/renderer.ts";
 import { moduleFiles } from "../worker/modules/files.ts";
 
 export interface CatalogReport extends ModuleReport {

@@ -13,7 +13,8 @@ import type { Remembered } from "../store/remembered.ts";
 import { requireLoaded, type Resolution } from "../store/resolve.ts";
 import type { Catalog, CatalogReport } from "./catalog.ts";
 import type { Engine } from "./engine.ts";
-import type { Audience, PiSnapshot, Trial } from "../worker/jobs.ts";
+import type { PiSnapshot, Trial } from "../worker/previews.ts";
+import type { Audience } from "../worker/renderer.ts";
 
 /** Who asks, and the Pi whose view they want. */
 export interface Viewer {
@@ -65,11 +66,9 @@ export class Workbench {
     const check = await this.checker(viewer);
     return async (resolution) => {
       const diagnostics = await check(resolution);
-      if (!viewer.pi || !resolution.stack) return diagnostics;
-      const { stack } = resolution;
-      if (!(stack.tools ?? stack.skills)) return diagnostics;
+      if (!viewer.pi || !resolution.stack || !(resolution.stack.tools ?? resolution.stack.skills)) return diagnostics;
       const findings = await this.withSnapshot(viewer.pi, {}, (snapshot) =>
-        this.engine.run((jobs) => jobs.unmatchedPatterns(stack, snapshot)),
+        this.engine.runOn(resolution, (jobs) => jobs.unmatchedPatterns(resolution.digest, snapshot)),
       );
       return [...diagnostics, ...resolution.locate(findings)];
     };
@@ -77,10 +76,9 @@ export class Workbench {
 
   async preview(resolution: Resolution, viewer: Viewer, trial: Trial): Promise<Preview> {
     const resolved = requireLoaded(resolution);
-    const source = { revision: resolved.digest, stack: resolved.stack };
     const [{ tools, skills }, { message, running }] = [resolved.stack, trial];
     const compile = (snapshot?: PiSnapshot): ReturnType<ReturnType<Engine["start"]>["preview"]> =>
-      this.engine.run((jobs) => jobs.preview(source, this.audience(viewer), trial, snapshot));
+      this.engine.runOn(resolved, (jobs) => jobs.preview(resolved.digest, this.audience(viewer), trial, snapshot));
     const [{ findings, ...preview }, check] = await Promise.all([
       viewer.pi ? this.withSnapshot(viewer.pi, { tools, skills, message, running }, compile) : compile(),
       this.checker(viewer),
@@ -107,9 +105,7 @@ export class Workbench {
     const rule = regex?.rules[ruleIndex];
     if (!rule) throw new ForgeError("NOT_FOUND", `The stack has no rule at index ${ruleIndex}.`);
     const run = (subject?: BenchSample | PiSnapshot): Promise<RuleTrial> =>
-      this.engine.run((jobs) =>
-        jobs.tryInStack({ revision: resolved.digest, stack: resolved.stack }, this.audience(viewer), rule, subject),
-      );
+      this.engine.runOn(resolved, (jobs) => jobs.tryInStack(resolved.digest, this.audience(viewer), rule, subject));
     return viewer.pi && !sample ? this.withSnapshot(viewer.pi, { tools, skills }, run) : run(sample);
   }
 

@@ -75,9 +75,8 @@ export const piRouter = router({
     }
     ctx.pi.pinned = input.stack;
     const resolved = input.stack && ctx.activation.pinned(input.stack, ctx.caller);
-    const source = resolved && { revision: resolved.digest, stack: resolved.stack };
-    const { answer, findings } = await ctx.engine.run((jobs) =>
-      jobs.plan(input, source, ctx.workbench.audienceOf(ctx.pi)),
+    const { answer, findings } = await ctx.engine.runOn(resolved, (jobs) =>
+      jobs.plan(input, resolved?.digest, ctx.workbench.audienceOf(ctx.pi)),
     );
     const diagnostics = resolved?.locate(findings) ?? [];
     if (answer) return { ...answer, diagnostics: [...diagnostics, ...answer.diagnostics] };
@@ -88,22 +87,22 @@ export const piRouter = router({
   takeUp: attached.mutation(({ ctx }) => ctx.engine.run((jobs) => jobs.takeUp(ctx.pi.clientId, ctx.pi.info.id))),
 
   prepare: attached.input(z.object({ stack: stackRef, sync })).mutation(({ ctx, input }) => {
-    const { stack } = ctx.activation.pinned(input.stack, ctx.caller);
-    return ctx.engine.run((jobs) => jobs.prepare(ctx.pi.clientId, stack, input.sync));
+    const resolved = ctx.activation.pinned(input.stack, ctx.caller);
+    return ctx.engine.runOn(resolved, (jobs) => jobs.prepare(ctx.pi.clientId, resolved.digest, input.sync));
   }),
 
   rewrite: attached
     .input(z.object({ stack: stackRef, purpose: z.enum(["finalize", "redact"]), messages }))
     .mutation(({ ctx, input }) => {
-      const { stack } = ctx.activation.pinned(input.stack, ctx.caller);
-      return ctx.engine.run((jobs) => jobs.rewrite(stack, input.purpose, input.messages));
+      const resolved = ctx.activation.pinned(input.stack, ctx.caller);
+      return ctx.engine.runOn(resolved, (jobs) => jobs.rewrite(resolved.digest, input.purpose, input.messages));
     }),
 
   markerWritten: attached
     .input(z.object({ stack: stackRef, file: z.string(), changes: fileChanges }))
     .mutation(({ ctx, input }) => {
-      const { stack } = ctx.activation.pinned(input.stack, ctx.caller);
-      return ctx.engine.run((jobs) => jobs.markerWrittenBy(stack, input.file, input.changes));
+      const resolved = ctx.activation.pinned(input.stack, ctx.caller);
+      return ctx.engine.runOn(resolved, (jobs) => jobs.markerWrittenBy(resolved.digest, input.file, input.changes));
     }),
 
   reply: attached.input(reply).mutation(({ ctx, input }) => ctx.pi.receive(input)),

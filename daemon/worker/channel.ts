@@ -37,3 +37,12 @@ export function openChannel<Remote extends object, Local extends object>(
     deserialize: (message: Envelope<PackedError>) => (message.e ? { ...message, e: unpackError(message.e) } : message),
   });
 }
+
+export type Methods<Instance> = Pick<Instance, keyof Instance>;
+
+/** An instance's methods as a plain object, so that several can answer on one channel. */
+export function methodsOf<Instance extends object>(instance: Instance): Methods<Instance> {
+  const names = Object.getOwnPropertyNames(Object.getPrototypeOf(instance)).filter((name) => name !== "constructor");
+  const bound = names.map((name) => [name, (Reflect.get(instance, name) as () => unknown).bind(instance)]);
+  return Object.fromEntries(bound) as Methods<Instance>;
+}

@@ -3,14 +3,17 @@ import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import type { ModuleApi } from "../../shared/module-api.ts";
 import { createHelpers } from "../../shared/render-helpers.ts";
 import type { Paths } from "../lifecycle/paths.ts";
-import { openChannel } from "./channel.ts";
+import { type Methods, methodsOf, openChannel } from "./channel.ts";
 import { type CheckJobs, checkJobs } from "./checks.ts";
+import { Conversations } from "./conversation.ts";
 import { HeldStacks } from "./held-stacks.ts";
 import { importJobs } from "./imports.ts";
 import { type Host, Jobs } from "./jobs.ts";
 import { ModuleClock } from "./modules/clock.ts";
 import { resolveModulesTo } from "./modules/resolution.ts";
 import { Modules } from "./modules/modules.ts";
+import { Previews } from "./previews.ts";
+import { Renderer } from "./renderer.ts";
 
 export interface WorkerSetup {
   paths: Paths;
@@ -18,18 +21,25 @@ export interface WorkerSetup {
   barred: Map<string, string>;
 }
 
-export type WorkerJobs = Jobs & HeldStacks["jobs"] & CheckJobs & typeof importJobs;
+export type WorkerJobs = Methods<Jobs> & Methods<Previews> & HeldStacks["jobs"] & CheckJobs & typeof importJobs;
 
 const { paths, clockMemory, barred } = workerData as WorkerSetup;
 const modules = new Modules(paths, new ModuleClock(clockMemory), barred, (number, file) =>
   host.moduleNumbered(number, file),
 );
 const stacks = new HeldStacks();
-const jobs: Jobs = new Jobs(paths.project, modules, {
-  renderInPi: (clientId, request) => host.renderInPi(clientId, request),
+const conversations = new Conversations();
+const renderer: Renderer = new Renderer(modules, (clientId, request) => host.renderInPi(clientId, request));
+const jobs: Jobs = new Jobs(paths.project, stacks, conversations, renderer, modules, {
   logRequest: (entry) => void host.logRequest.asEvent(entry),
 });
-const allJobs: WorkerJobs = Object.assign(jobs, stacks.jobs, checkJobs(stacks, modules), importJobs);
+const allJobs: WorkerJobs = {
+  ...methodsOf(jobs),
+  ...methodsOf(new Previews(paths.project, stacks, conversations, renderer)),
+  ...stacks.jobs,
+  ...checkJobs(stacks, modules),
+  ...importJobs,
+};
 const host = openChannel<Host, WorkerJobs>(parentPort as MessagePort, allJobs);
 
 resolveModulesTo(import.meta.url);

@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
+import { Conversations } from "../../daemon/worker/conversation.ts";
+import { HeldStacks } from "../../daemon/worker/held-stacks.ts";
 import { Jobs } from "../../daemon/worker/jobs.ts";
+import { Renderer } from "../../daemon/worker/renderer.ts";
 import { createRegistry } from "../../daemon/compiler/registry.ts";
 import { sampleFacts } from "../../daemon/compiler/samples.ts";
 import { applyPlan } from "../../pi-client/request/apply-plan.ts";
@@ -11,11 +14,14 @@ function wire() {
   const version = load({ items: [history()], regex: { rules: [rule("red", "blue", { stage: "history" })] } });
   const source = { revision: version.revision, stack: version.require() };
   const modules: any = { load() {}, registry: () => createRegistry(), diagnostics: () => [] };
-  const jobs = new Jobs("/project", modules, { logRequest() {} } as any);
+  const stacks = new HeldStacks();
+  stacks.jobs.holdStack(source.revision, source.stack);
+  const renderer = new Renderer(modules, () => Promise.reject(new Error("No Pi is attached.")));
+  const jobs = new Jobs("/project", stacks, new Conversations(), renderer, modules, { logRequest() {} });
   const audience = { projectCode: false, pi: { clientId: "pi", sessionId: "s", packages: { macros: [], slots: [] } } };
   const answers: string[] = [];
   const mutate = async (request: any) => {
-    answers.push(JSON.stringify((await jobs.plan(request, source, audience)).answer));
+    answers.push(JSON.stringify((await jobs.plan(request, source.revision, audience)).answer));
     return JSON.parse(answers.at(-1)!);
   };
   const planner = new Planner({} as any);

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { Catalog } from "../../daemon/engine/catalog.ts";
 import { Engine } from "../../daemon/engine/engine.ts";
+import { requireLoaded, resolveStack } from "../../daemon/store/resolve.ts";
 import { formatDiagnostic } from "../../shared/diagnostics.ts";
 import { type Scratch, test as base } from "./scratch.ts";
 import { block, load, ROOT } from "./stacks.ts";
@@ -27,9 +28,10 @@ class RunningEngine {
 
   /** What a schema 1 block prints, and what rendering it reports. */
   async render(content: string, projectCode = true): Promise<{ text: string; findings: string[] }> {
-    const version = load({ items: [block("main", content)] });
-    const source = { revision: version.revision, stack: version.require() };
-    const { system, findings } = await this.engine.run((jobs) => jobs.preview(source, { projectCode }, {}));
+    const resolved = requireLoaded(resolveStack(load({ items: [block("main", content)] })));
+    const { system, findings } = await this.engine.runOn(resolved, (jobs) =>
+      jobs.preview(resolved.digest, { projectCode }, {}),
+    );
     return { text: system, findings: findings.map(({ message }) => message) };
   }
 

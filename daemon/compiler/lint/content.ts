@@ -89,5 +89,3 @@ function adviseOnCache(stack: Stack): Finding[] {
     return found;
   });
 }
-
-export { checkPatterns } from "./policy.ts";

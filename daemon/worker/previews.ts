@@ -1,0 +1,137 @@
+import type { BenchSample } from "../../shared/bench.ts";
+import { placeOfNewTurn, textMessage, textOf } from "../../shared/conversation.ts";
+import type { Finding } from "../../shared/diagnostics.ts";
+import type { Facts } from "../../shared/facts.ts";
+import type { Snapshot } from "../../shared/pi-protocol.ts";
+import { permits } from "../../shared/policy.ts";
+import type { Preview, PreviewNote, RequestView } from "../../shared/preview.ts";
+import type { Rule, Stack } from "../../shared/stack-schema.ts";
+import { viewsOf } from "../compiler/history.ts";
+import { layOut } from "../compiler/layout.ts";
+import { checkPatterns } from "../compiler/lint/policy.ts";
+import { describe, requestView } from "../compiler/describe.ts";
+import { isSlot, stopsRequest } from "../compiler/items.ts";
+import { type BenchResult, tryRule } from "../compiler/regex/bench.ts";
+import { selectMessages } from "../compiler/regex/selection.ts";
+import { type RuleTrial, type TrialInput, tryInStack } from "../compiler/regex/trial.ts";
+import { PLACEHOLDER_MESSAGE, sampleConversation, sampleFacts, sampleToolTraffic } from "../compiler/samples.ts";
+import type { Conversation, Conversations } from "./conversation.ts";
+import type { HeldStacks } from "./held-stacks.ts";
+import { type Audience, parseTurn, type Renderer } from "./renderer.ts";
+
+/** A Pi's own conversation and variables, brought up to date for a preview. */
+export interface PiSnapshot extends Snapshot {
+  clientId: string;
+}
+
+export interface Trial {
+  message?: string;
+  followUp?: boolean;
+  sampleHistory?: boolean;
+  running?: boolean;
+}
+
+function notesOn({ messages }: RequestView, { traits }: Facts, isStopped: boolean): PreviewNote[] {
+  const notes: PreviewNote[] = [];
+  if (traits?.takesImages === false && messages.some(({ images }) => images)) {
+    notes.push({ code: "images", message: "This model takes no images, so Pi sends a short notice in their place." });
+  }
+  if (isStopped) notes.push({ code: "stopped", message: "This request would not be sent, because of the errors." });
+  return notes;
+}
+
+/** Pi leaves its section out when no tool could read a skill, and a stack need not place it. */
+function listsSkills({ items }: Stack, { systemPieces, messages }: RequestView): boolean {
+  const slots = items.filter((item) => isSlot(item, "skills")).map(({ id }) => id);
+  const pieces = [...systemPieces, ...messages.flatMap((message) => message.pieces)];
+  return pieces.some(({ text, section, itemId = "" }) => text && (section === "skills" || slots.includes(itemId)));
+}
+
+/** The jobs that try a stack or a rule out, and send nothing. */
+export class Previews {
+  constructor(
+    private readonly project: string,
+    private readonly stacks: HeldStacks,
+    private readonly conversations: Conversations,
+    private readonly renderer: Renderer,
+  ) {}
+
+  /** The request that the next turn would make, by the same steps as `plan`. */
+  async preview(
+    digest: string,
+    audience: Audience,
+    trial: Trial,
+    snapshot?: PiSnapshot,
+  ): Promise<Preview & { findings: Finding[] }> {
+    const stack = this.stacks.get(digest);
+    const { facts, messages, kept } = snapshot
+      ? this.previewed(snapshot)
+      : {
+          facts: sampleFacts(stack, this.project),
+          messages: trial.sampleHistory ? sampleConversation() : [],
+          kept: [],
+        };
+    const { running, message = trial.message, variables = {}, notes = [] } = snapshot ?? {};
+    const asked = running ? messages : [...messages, textMessage(0, "user", message || PLACEHOLDER_MESSAGE)];
+    const situation = { facts, conversation: asked, place: running?.place ?? placeOfNewTurn(asked) };
+    const turn = parseTurn(running?.turn) ?? (await this.renderer.render(stack, audience, situation, variables)).turn;
+    const conversation = trial.followUp ? [...asked, ...sampleToolTraffic()] : asked;
+    const { plan, findings } = layOut({
+      ...situation,
+      stack,
+      turn,
+      conversation,
+      kept: snapshot?.stackId === stack.id ? kept : [],
+    });
+    const view = requestView(describe(plan));
+    return {
+      ...view,
+      sample: !snapshot,
+      contextWindow: facts.model?.contextWindow,
+      available: {
+        tools: facts.toolCatalog,
+        skills: facts.skills.map(({ name, description, disableModelInvocation }) => ({
+          name,
+          description,
+          listed: listsSkills(stack, view) && !disableModelInvocation && permits(stack.skills, name),
+        })),
+      },
+      notes: [
+        ...notes,
+        ...notesOn(
+          view,
+          facts,
+          findings.some((finding) => stopsRequest(stack, finding)),
+        ),
+      ],
+      findings: snapshot ? [...findings, ...checkPatterns(stack, facts)] : findings,
+      diagnostics: [],
+    };
+  }
+
+  unmatchedPatterns(digest: string, snapshot: PiSnapshot): Finding[] {
+    return checkPatterns(this.stacks.get(digest), this.previewed(snapshot).facts);
+  }
+
+  tryRule(rule: Rule, subject: string | PiSnapshot): BenchResult[] {
+    if (typeof subject === "string") return tryRule(rule, [{ role: "sample", text: subject }]);
+    const { messages } = this.previewed(subject);
+    const texts = selectMessages(rule, viewsOf(messages)).flatMap(({ role, parts }) =>
+      parts.filter((part) => part?.type === "text").map((part) => ({ role, text: textOf([part]) })),
+    );
+    return tryRule(rule, texts).filter((result) => result.matchCount);
+  }
+
+  tryInStack(digest: string, audience: Audience, rule: Rule, subject?: BenchSample | PiSnapshot): Promise<RuleTrial> {
+    const stack = this.stacks.get(digest);
+    const snapshot = subject && "clientId" in subject ? subject : undefined;
+    const { facts = sampleFacts(stack, this.project), messages } = snapshot ? this.previewed(snapshot) : {};
+    const render: TrialInput["render"] = async (situation) =>
+      (await this.renderer.render(stack, audience, situation, snapshot?.variables ?? {})).turn;
+    return tryInStack({ stack, rule, facts, render }, subject && "place" in subject ? subject : messages);
+  }
+
+  private previewed({ clientId, sync }: PiSnapshot): ReturnType<Conversation["update"]> {
+    return this.conversations.previewedBy(clientId).update(sync);
+  }
+}
