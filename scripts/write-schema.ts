@@ -32,5 +32,18 @@ const schema = z.toJSONSchema(stackSchema, {
     if (zodSchema === item.shape.slot) jsonSchema.examples = Object.keys(SLOT_OPTIONS);
   },
 });
+/** What an item or a rule needs of its own only if it inherits nothing. */
+function liftRequired(list: z.core.JSONSchema._JSONSchema | undefined): object {
+  const entry = (list as z.core.JSONSchema.ArraySchema).items as z.core.JSONSchema.ObjectSchema;
+  const { required } = entry;
+  entry.required = ["id"];
+  return { items: { required } };
+}
+
+const { items, regex } = schema.properties ?? {};
+const rules = liftRequired((regex as z.core.JSONSchema.ObjectSchema).properties?.rules);
+schema.required = ["id"];
+schema.if = { required: ["extends"] };
+schema.else = { properties: { items: liftRequired(items), regex: { properties: { rules } } } } as never;
 const described = { title: "pi-forge prompt stack", allowComments: true, allowTrailingCommas: true, ...schema };
 writeFileSync("dist/stack.schema.json", JSON.stringify(described, null, 2));

@@ -24,6 +24,10 @@ const itemSchema = z.looseObject({
     .optional()
     .describe("System items form the system prompt; the others become messages."),
   content: z.string().optional().describe("A block's text, with macros or templates."),
+  file: identifier.optional().describe("In place of content: a text file, relative to the stack's file."),
+  template: z.boolean().optional().describe("Whether macros and templates run. By default not in a file's text."),
+  before: identifier.optional().describe("The id of the inherited item that this one goes before."),
+  after: identifier.optional().describe("The id of the inherited item that this one goes after."),
   slot: z.string().optional().describe("The name of a built-in or registered slot."),
   options: metadata.optional().describe("The slot's options."),
   depth: z.int().min(0).optional().describe("Places a message item this many messages before the end of the history."),
@@ -107,6 +111,10 @@ export const stackSchema = z.looseObject({
   name: z.string().optional().describe("A label for lists."),
   description: z.string().optional().describe("What the stack is for."),
   autoActivate: z.boolean().optional().describe("Use this stack in sessions that have chosen none."),
+  extends: z
+    .union([identifier, z.array(identifier)], { error: "must be a stack's id, or a list of them." })
+    .optional()
+    .describe("The stack, or the stacks from left to right, that this one adds to."),
   mode: choice("a mode", ["replace", "append", "prepend"])
     .default("replace")
     .describe("How the stack's system text meets Pi's."),
@@ -163,12 +171,17 @@ export const stackSchema = z.looseObject({
   items: z.array(itemSchema).describe("Blocks and slots, in order."),
 });
 
+/** The fields that say which stack a file holds. Every other field is inherited. */
+export const OWN_FIELDS = ["$schema", "type", "id", "name", "description", "autoActivate", "extends", "import"];
+
 /** A stack with its defaults filled in. */
 export type Stack = z.output<typeof stackSchema>;
 /** A stack as its file holds it. */
 export type StackFile = z.input<typeof stackSchema>;
 export type Item = Stack["items"][number];
 export type Role = NonNullable<Item["role"]>;
+/** What a resolved item holds as `$home`, if it reads in another syntax or with other values than its stack. */
+export type ItemHome = Pick<Stack, "schemaVersion" | "syntax" | "parameters" | "variables">;
 export type Rule = z.output<typeof ruleSchema>;
 export type Sampling = z.output<typeof samplingSchema>;
 export type ThinkingLevel = (typeof THINKING_LEVELS)[number];

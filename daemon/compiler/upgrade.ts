@@ -109,8 +109,12 @@ export function upgradeBlocks(
     add({ message: "cannot be upgraded: schema 2 has no equal for SillyTavern's macros.", path: ["syntax"] });
     return { contents, obstacles };
   }
+  if (stack.extends ?? stack.items.some(({ file, template }) => file && template)) {
+    add({ message: "A stack that extends another, or has a template in a file, must be upgraded by hand.", path: [] });
+    return { contents, obstacles };
+  }
   for (const [index, item] of stack.items.entries()) {
-    if (item.kind !== "block") continue;
+    if (item.kind !== "block" || item.template === false || item.content === undefined) continue;
     const { nodes, problems } = templateOf(stack, item);
     const upgrade = new BlockUpgrade(stack, macros);
     contents.set(index, upgrade.write(nodes));

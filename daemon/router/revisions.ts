@@ -14,7 +14,7 @@ function historyOf({ library, revisions, caller }: Context, id: string): string 
   const scoped = entry
     ? [`${entry.scope}:${entry.id}`]
     : scopesFor(id, caller).map((scope) => `${scope}:${parseSelector(id).id}`);
-  if (entry && scoped[0]) revisions.record(scoped[0], entry.version);
+  if (entry && scoped[0]) revisions.record(scoped[0], entry);
   const known = scoped.find((name) => revisions.list(name).length > 0);
   if (!known) throw new ForgeError("NOT_FOUND", `There are no versions of ${quote(id)}.`);
   return known;

@@ -144,7 +144,7 @@ export class Activation {
   }
 
   private asInFile(entry: StackEntry): Activated {
-    this.revisions.record(scopedId(entry), entry.version);
+    this.revisions.record(scopedId(entry), entry);
     return { selector: scopedId(entry), resolved: requireLoaded(entry.resolution) };
   }
 }

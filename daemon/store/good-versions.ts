@@ -4,7 +4,7 @@ import { errorText } from "../../shared/errors.ts";
 import type { StackRef } from "../../shared/pi-protocol.ts";
 import { log } from "../lifecycle/log.ts";
 import type { Remembered } from "./remembered.ts";
-import { loads, type ResolvedStack, resolveStack } from "./resolve.ts";
+import { loads, type ResolvedStack } from "./resolve.ts";
 import type { Revisions } from "./revisions.ts";
 
 /** Finds the template errors that keep a stack from coming into force. They depend on the caller's modules. */
@@ -68,10 +68,9 @@ export class GoodVersions {
 
   /** The kept versions that load, newest first. Each is read only when it is reached. */
   *kept(selector: string, since = 0): Generator<ResolvedStack, undefined> {
-    for (const { revision } of this.revisions.list(selector).filter(({ savedAt }) => savedAt >= since)) {
-      const version = this.revisions.read(selector, revision);
-      const resolution = version && resolveStack(version);
-      if (resolution && loads(resolution)) yield resolution;
+    for (const version of this.revisions.list(selector).filter(({ savedAt }) => savedAt >= since)) {
+      const resolution = this.revisions.resolve(selector, version);
+      if (loads(resolution)) yield resolution;
     }
   }
 }

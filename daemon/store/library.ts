@@ -1,4 +1,4 @@
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { Diagnostic } from "../../shared/diagnostics.ts";
 import { ForgeError } from "../../shared/errors.ts";
 import { parseSelector, type Scope } from "../../shared/selector.ts";
@@ -7,9 +7,11 @@ import { listOf, quote } from "../../shared/text.ts";
 import { folderDiagnostics, listStackFolder } from "../lifecycle/folders.ts";
 import type { Paths, StackFolder } from "../lifecycle/paths.ts";
 import { stampOf } from "./files.ts";
-import { type Resolution, resolveStack } from "./resolve.ts";
+import { type Resolution, resolveFrom, standsAlone } from "./resolve.ts";
 import type { Revisions } from "./revisions.ts";
 import { StackVersion } from "./stack-version.ts";
+import { TextFiles } from "./text-files.ts";
+import type { Part, Sources } from "./whole.ts";
 
 const RIVALS_NAMED = 5;
 
@@ -23,6 +25,7 @@ export interface StackEntry {
   selector: string;
   scope: Scope;
   legacy: boolean;
+  folder: StackFolder;
   version: StackVersion;
   resolution: Resolution;
   /** Set if another file of the scope has the same id, which keeps both from loading. */
@@ -36,11 +39,24 @@ interface ReadFile {
   id: string;
   folder: StackFolder;
   version: StackVersion;
-  resolution: Resolution;
 }
 
+/** A saved stack by `id`, or a draft as `text`, which stands in the place of that stack's file. */
+export interface StackSource {
+  id?: string;
+  text?: string;
+  /** Drafts of the files that blocks name, by absolute path. */
+  files?: Record<string, string>;
+}
+
+/** A stack's file or draft, and the folder from which its parents and files are looked for. */
+export type Placed = Part & { folder: StackFolder };
+
 export function loadErrors(entry: StackEntry): Diagnostic[] {
-  return [...(entry.clash ? [entry.clash] : []), ...entry.version.diagnostics.filter(({ level }) => level === "error")];
+  return [
+    ...(entry.clash ? [entry.clash] : []),
+    ...entry.resolution.diagnostics.filter(({ level }) => level === "error"),
+  ];
 }
 
 export function visibleScopes({ trusted }: Access): Scope[] {
@@ -55,9 +71,12 @@ export function scopesFor(selector: string, access: Access): Scope[] {
 
 /** The stack files on disk. Every lookup checks their metadata first, since change events can be late or lost. */
 export class Library {
+  /** Told which files outside the stack folders decide what the stacks say. */
+  onLooseFiles?: (files: string[]) => void;
   private files = new Map<string, ReadFile>();
   private entries: StackEntry[] = [];
   private index = new Map<string, StackEntry>();
+  private readonly texts = new TextFiles();
 
   constructor(
     private readonly paths: Paths,
@@ -87,14 +106,70 @@ export class Library {
     return selectors.map((selector) => this.lookUp(selector, access) ?? this.refuse(selector, access));
   }
 
-  /** A saved stack by `id`, or a draft as `text`, which stands in the place of that stack's file. */
-  resolve({ id, text }: { id?: string; text?: string }, access: Access): Resolution {
-    if (text !== undefined)
-      return resolveStack(
-        StackVersion.fromText(text, id === undefined ? undefined : this.find(id, access)?.version.file),
-      );
-    if (id === undefined) throw new ForgeError("BAD_REQUEST", 'Give a stack\'s "id", or a draft as "text".');
-    return this.get(id, access).resolution;
+  resolve({ id, text, files }: StackSource, access: Access): Resolution {
+    if (text === undefined && !files) {
+      if (id === undefined) throw new ForgeError("BAD_REQUEST", 'Give a stack\'s "id", or a draft as "text".');
+      return this.get(id, access).resolution;
+    }
+    return this.resolveDraft(this.draft({ id, text }, access), files);
+  }
+
+  /** A text in the place of a stack's file, or where a new stack of that name would be saved. */
+  draft({ id = "draft", text }: StackSource, access: Access): Placed {
+    if (text === undefined) return this.get(id, access);
+    const saved = this.find(id, access);
+    if (saved) return { ...saved, version: StackVersion.fromText(text, saved.version.file) };
+    const [scope = "global"] = scopesFor(id, access);
+    const folder = { dir: join(this.paths.forge[scope], "prompt-stacks"), scope, legacy: false };
+    const version = StackVersion.fromText(text, join(folder.dir, "draft.json"));
+    return { selector: `${scope}:${parseSelector(id).id}`, folder, version };
+  }
+
+  resolveDraft(draft: Placed, files?: StackSource["files"]): Resolution {
+    const texts = new TextFiles();
+    const read = (file: string, roots: string[]): string => files?.[file] ?? texts.read(file, roots);
+    return resolveFrom(draft, this.sources({ read }));
+  }
+
+  /**
+   * The stack that a file in `folder` means. It looks only outwards, so no project changes what a global stack says.
+   * A bare id passes over the file itself, which lets a project's stack extend the global one of its name.
+   */
+  referredTo(selector: string, folder: Pick<StackFolder, "scope">, ownFile?: string): StackEntry {
+    const access = { trusted: folder.scope === "project" };
+    const { id } = parseSelector(selector);
+    const found = scopesFor(selector, access).flatMap((scope) => this.index.get(`id ${scope}:${id}`) ?? []);
+    const entry = found.find(({ version }) => version.file !== ownFile) ?? found[0];
+    if (entry) return entry;
+    const visible = this.entries.filter(({ scope }) => visibleScopes(access).includes(scope));
+    const remedy = this.lookUp(selector, { trusted: true })
+      ? ` A ${folder.scope} file cannot use a project's stack.`
+      : didYouMean(
+          id,
+          visible.map((it) => it.id),
+        );
+    throw new ForgeError("NOT_FOUND", `There is no stack ${quote(selector)}.${remedy}`);
+  }
+
+  /** The stacks that name this one in their `extends`, each with the words that it uses. */
+  childrenOf({ version: { file } }: StackEntry): { child: StackEntry; selectors: string[] }[] {
+    return this.entries.flatMap((child) => {
+      const selectors = child.version.parents.filter((selector) => this.means(selector, child, file));
+      return selectors.length && child.version.file !== file ? [{ child, selectors }] : [];
+    });
+  }
+
+  /** The folders that the files of a stack may lie in. A user's stack folder may be a link to anywhere. */
+  rootsOf({ scope, dir }: StackFolder): string[] {
+    return scope === "project" ? [this.paths.project] : [dirname(dir), dir];
+  }
+
+  private means(selector: string, { folder, version }: StackEntry, file: string): boolean {
+    try {
+      return this.referredTo(selector, folder, version.file).version.file === file;
+    } catch {
+      return false;
+    }
   }
 
   /** What is wrong with the folders, and with no one stack. */
@@ -120,6 +195,7 @@ export class Library {
 
   /** Makes the next lookup read a file again, or all of them, whatever the metadata says. */
   invalidate(file?: string): void {
+    this.texts.invalidate(file);
     for (const [path, read] of this.files) if (!file || path === file) read.stamp = "";
   }
 
@@ -136,11 +212,10 @@ export class Library {
     }
     const known = this.files;
     this.files = files;
-    const changed = new Set(
-      [...known.keys(), ...files.keys()].filter((file) => known.get(file)?.version !== files.get(file)?.version),
-    );
-    if (!changed.size) return;
-    const before = this.entries;
+    const isSame = (file: string): boolean => known.get(file)?.version === files.get(file)?.version;
+    const areSame = [...known.keys(), ...files.keys()].every(isSame);
+    if (areSame && !this.texts.haveChanged()) return;
+    const before = new Map(this.entries.map((entry) => [entry.version.file, entry]));
     this.entries = withRivalries(toEntries([...files.values()]));
     // Of two entries with one key, the earlier counts.
     this.index = new Map(
@@ -149,10 +224,32 @@ export class Library {
         [`file ${entry.scope}:${basename(entry.version.file)}`, entry],
       ]),
     );
-    for (const entry of [...before, ...this.entries]) {
-      if (changed.has(entry.version.file) && known.has(entry.version.file)) this.remember(entry);
+    this.texts.restart();
+    const sources = this.sources(this.texts);
+    for (const entry of this.entries) {
+      const { file } = entry.version;
+      const earlier = before.get(file)?.resolution;
+      const stays = earlier && isSame(file) && standsAlone(entry.version);
+      entry.resolution = stays ? earlier : resolveFrom(entry, sources, earlier);
     }
-    this.onChange();
+    this.onLooseFiles?.([...new Set(this.texts.files)]);
+    const now = new Map(this.entries.map((entry) => [entry.version.file, entry]));
+    const hasChanged = ({ version: { file } }: StackEntry): boolean =>
+      before.get(file)?.resolution !== now.get(file)?.resolution;
+    const changed = [...before.values(), ...this.entries].filter(hasChanged);
+    for (const entry of changed) if (before.has(entry.version.file)) this.remember(entry);
+    if (changed.length) this.onChange();
+  }
+
+  private sources(texts: Pick<TextFiles, "read">): Sources<Placed> {
+    return {
+      parent: (selector, child) => {
+        const parent = this.referredTo(selector, child.folder, child.version.file);
+        if (parent.clash) throw new ForgeError("CONFLICT", parent.clash.message);
+        return parent;
+      },
+      text: (file, part) => texts.read(file, this.rootsOf(part.folder)),
+    };
   }
 
   private read(file: string, folder: StackFolder): ReadFile {
@@ -163,7 +260,7 @@ export class Library {
     if (version.document && known?.version.revision === version.revision) return { ...known, folder, stamp };
     // A file that is half written stays the stack that it was.
     const id = version.stack?.id ?? known?.id ?? this.idOfBroken(version);
-    return { stamp, id, folder, version, resolution: resolveStack(version) };
+    return { stamp, id, folder, version };
   }
 
   private idOfBroken(version: StackVersion): string {
@@ -173,8 +270,8 @@ export class Library {
   }
 
   /** A file that only borrows a stack's id must not become that stack's last good version. */
-  private remember({ selector, version, clash }: StackEntry): void {
-    if (version.stack && !clash) this.revisions.record(selector, version);
+  private remember(entry: StackEntry): void {
+    if (!loadErrors(entry).length) this.revisions.record(entry.selector, entry);
   }
 }
 
@@ -186,8 +283,10 @@ function errorAt(version: StackVersion, field: string, code: string, message: st
 
 function toEntries(files: ReadFile[]): StackEntry[] {
   const bySelector = Map.groupBy(files, ({ folder, id }) => `${folder.scope}:${id}`);
-  return files.map(({ id, folder: { scope, legacy }, version, resolution }) => {
-    const entry = { id, selector: `${scope}:${id}`, scope, legacy, version, resolution };
+  return files.map(({ id, folder, version }) => {
+    const { scope, legacy } = folder;
+    // Resolving needs all entries, so it comes after this.
+    const entry = { id, selector: `${scope}:${id}`, scope, legacy, folder, version, resolution: { diagnostics: [] } };
     const twin = bySelector.get(entry.selector)?.find((other) => other.version !== version);
     if (!twin) return entry;
     const message = `${quote(id)} is also the id of ${basename(twin.version.file)}. Give each file its own id.`;

@@ -1,12 +1,14 @@
-import { mkdirSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
 import { errorText } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { log } from "../lifecycle/log.ts";
 import { namesIn, type Paths } from "../lifecycle/paths.ts";
 import { STATE_REMEDY } from "../lifecycle/state-folder.ts";
 import { renameFile, writeAtomically } from "./files.ts";
+import { type Resolution, resolveStack, resolveWhole } from "./resolve.ts";
 import { revisionOf, StackVersion } from "./stack-version.ts";
+import type { Whole } from "./whole.ts";
 
 export interface Revision {
   revision: string;
@@ -23,6 +25,27 @@ interface Label {
   renamedTo?: string;
 }
 
+/** A stack's file, and what it resolved to. */
+interface Version {
+  version: StackVersion;
+  resolution: Resolution;
+}
+
+interface StoredWhole extends Pick<Whole, "texts"> {
+  format: 1;
+  parts: { selector: string; file: string; text: string }[];
+}
+
+function stored({ parts, texts }: Whole): StoredWhole {
+  const files = parts.map(({ selector, version }) => ({
+    selector,
+    file: version.file,
+    text: version.document?.text ?? "",
+  }));
+  return { format: 1, parts: files, texts };
+}
+
+const WHOLE_SUFFIX = ".whole";
 const LABEL_FILE = "stack.json";
 const REVISION_FILE = /^(\d+)-(\w+)\.json$/;
 
@@ -35,7 +58,10 @@ function readLabel(dir: string): Label | undefined {
   }
 }
 
-/** Each stack's latest versions, as plain copies outside the project: `revisions/<key>/<time>-<revision>.json`. */
+/**
+ * Each stack's latest versions, as plain copies outside the project: `revisions/<key>/<time>-<revision>.json`.
+ * If a stack is made of more files than its own, they are all in a `.whole` beside that copy.
+ */
 export class Revisions {
   private readonly root: string;
   private readonly newest = new Map<string, string>();
@@ -45,29 +71,34 @@ export class Revisions {
   }
 
   /** Keeps a version if it can. No save and no turn fails for want of a copy. */
-  record(selector: string, version: StackVersion, content?: string | Uint8Array): void {
+  record(selector: string, kept: Version, content?: string | Uint8Array): void {
     try {
-      this.keep(selector, version, content);
+      this.keep(selector, kept, content);
     } catch (error) {
-      log(`A version of ${version.file} was not kept: ${errorText(error)}. ${STATE_REMEDY}`);
+      log(`A version of ${kept.version.file} was not kept: ${errorText(error)}. ${STATE_REMEDY}`);
     }
   }
 
   keep(
     selector: string,
-    { revision, file, document }: StackVersion,
-    content: string | Uint8Array | undefined = document?.text,
+    { version, resolution }: Version,
+    content: string | Uint8Array | undefined = version.document?.text,
   ): void {
+    const { file } = version;
+    const { revision, whole } = resolution.stack ? resolution : { revision: version.revision, whole: undefined };
     if (content === undefined || this.newest.get(selector) === `${revision} ${file}`) return;
     const label = this.labelOf(selector);
     if (label?.file !== file || label.renamedTo) this.writeLabel({ format: 1, selector, file });
     const known = this.list(selector);
     if (known[0]?.revision !== revision) {
       const savedAt = Math.max(Date.now(), (known[0]?.savedAt ?? 0) + 1);
-      writeAtomically(this.pathOf(selector, { revision, savedAt }), content);
+      const path = this.pathOf(selector, { revision, savedAt });
+      if (whole) writeAtomically(path + WHOLE_SUFFIX, JSON.stringify(stored(whole)));
+      writeAtomically(path, content);
       const repeated = known.filter((old) => old.revision === revision);
       const tooOld = known.filter((old) => !repeated.includes(old)).slice(LIMITS.revisionsPerStack - 1);
-      for (const old of [...repeated, ...tooOld]) rmSync(this.pathOf(selector, old), { force: true });
+      for (const old of [...repeated, ...tooOld])
+        for (const path of this.filesOf(selector, old)) rmSync(path, { force: true });
     }
     this.newest.set(selector, `${revision} ${file}`);
   }
@@ -79,8 +110,10 @@ export class Revisions {
     for (const selector of [from, to]) this.newest.delete(selector);
     const known = new Set(this.list(to).map(({ revision }) => revision));
     for (const old of this.list(from)) {
-      if (known.has(old.revision)) rmSync(this.pathOf(from, old));
-      else renameFile(this.pathOf(from, old), this.pathOf(to, old));
+      for (const path of this.filesOf(from, old)) {
+        if (known.has(old.revision)) rmSync(path);
+        else renameFile(path, join(this.dirOf(to), basename(path)));
+      }
     }
   }
 
@@ -107,6 +140,23 @@ export class Revisions {
     return found && StackVersion.read(this.pathOf(current, found), this.lastFileOf(current));
   }
 
+  /** A version as it resolved when it was kept, whatever has become of its parents and files. */
+  resolve(selector: string, kept: Revision): Resolution {
+    const [path = "", wholePath] = this.filesOf(selector, kept);
+    if (!wholePath) return resolveStack(StackVersion.read(path, this.lastFileOf(selector)));
+    try {
+      const { parts, texts } = JSON.parse(readFileSync(wholePath, "utf8")) as StoredWhole;
+      const read = parts.map((part) => ({
+        selector: part.selector,
+        version: StackVersion.fromText(part.text, part.file),
+      }));
+      return resolveWhole({ parts: read, texts });
+    } catch (error) {
+      return { diagnostics: [{ level: "error", code: "unreadable", message: errorText(error), file: wholePath }] };
+    }
+  }
+
+  /** The newest version whose own file loads. */
   lastGood(selector: string): StackVersion | undefined {
     for (const { revision } of this.list(selector)) {
       const version = this.read(selector, revision);
@@ -154,6 +204,11 @@ export class Revisions {
   // An id is a user's text, so it is never part of a path.
   private dirOf(selector: string): string {
     return join(this.root, revisionOf(selector));
+  }
+
+  private filesOf(selector: string, kept: Revision): string[] {
+    const path = this.pathOf(selector, kept);
+    return existsSync(path + WHOLE_SUFFIX) ? [path, path + WHOLE_SUFFIX] : [path];
   }
 
   private pathOf(selector: string, { savedAt, revision }: Revision): string {

@@ -95,7 +95,17 @@ function* unknownKeys(
 
 /** Checks a hand-written file's value against its schema, in words that say what to write instead. */
 export function checkSchema<Data>(schema: z.ZodType<Data>, value: unknown): { data?: Data; findings: Finding[] } {
-  const { data, error } = schema.safeParse(value, { error: describeIssue });
+  let parsed: z.ZodSafeParseResult<Data>;
+  try {
+    parsed = schema.safeParse(value, { error: describeIssue });
+  } catch (error) {
+    // zod passes its issues as one call's arguments, which overflows the stack at some 100,000.
+    if (!(error instanceof RangeError)) throw error;
+    return {
+      findings: [{ level: "error", code: "invalid-value", message: "Too many values are wrong to list.", path: [] }],
+    };
+  }
+  const { data, error } = parsed;
   const errors = (error?.issues ?? [])
     .slice(0, LIMITS.diagnosticsPerStack)
     .map(({ message, path }): Finding => ({ level: "error", code: "invalid-value", message, path: path as JsonPath }));

@@ -8,7 +8,7 @@ import type { Stack } from "../../shared/stack-schema.ts";
 import { checkStructure } from "../compiler/lint/structure.ts";
 import { checkFileSize, decodeText, isFolder, readBytes } from "./files.ts";
 import { JsonDocument } from "./json-document.ts";
-import { checkShape } from "./shape.ts";
+import { checkShape, withSchema1Defaults } from "./shape.ts";
 
 /** UTF-16 and UTF-32 put zero bytes between the letters. */
 const spelt = (word: string): string => [...word].join("\\0{0,3}");
@@ -81,6 +81,17 @@ export class StackVersion {
     return countLevel(this.diagnostics, "error") ? undefined : this.shape;
   }
 
+  /** The selectors of the stacks that it extends. */
+  get parents(): string[] {
+    return [this.shape?.extends ?? []].flat();
+  }
+
+  /** What the file gives to a merge. It has no defaults, which would hide what a parent says. */
+  get fields(): Record<string, unknown> {
+    const value = this.document?.value as Record<string, unknown>;
+    return value.extends !== undefined || value.schemaVersion === 2 ? value : withSchema1Defaults(value, this.stem);
+  }
+
   /** What the file says, as far as even a broken one shows it. */
   get autoActivate(): boolean | "unclear" | undefined {
     const flag = this.field("autoActivate");
@@ -106,7 +117,7 @@ export class StackVersion {
       const [root, second, third] = finding.path;
       return {
         ...document.locate(finding),
-        itemId: root === "items" ? idAt(this.shape?.items ?? this.field("items"), second) : undefined,
+        itemId: root === "items" ? (idAt(this.shape?.items, second) ?? idAt(this.field("items"), second)) : undefined,
         ruleId: root === "regex" ? idAt(ownValue(this.field("regex"), "rules"), third) : undefined,
       };
     });

@@ -24,7 +24,7 @@ export function withClash({ clash, rivalry }: StackEntry, diagnostics: Diagnosti
   return [clash ?? [], rivalry ?? [], diagnostics].flat();
 }
 
-export function summarize(entry: StackEntry, found = entry.version.diagnostics): StackSummary {
+export function summarize(entry: StackEntry, found = entry.resolution.diagnostics): StackSummary {
   const { id, selector, scope, legacy, version } = entry;
   const diagnostics = withClash(entry, found);
   return {

@@ -1,3 +1,4 @@
+import { unwatchFile, watchFile } from "node:fs";
 import { basename } from "node:path";
 import { watch } from "chokidar";
 import { errorText } from "../../shared/errors.ts";
@@ -6,6 +7,7 @@ import { isInside, moduleFolders, type Paths } from "../lifecycle/paths.ts";
 import type { Library } from "./library.ts";
 
 const SETTLE_MS = 40;
+const POLL_MS = 250;
 
 /** Turns changes on disk into live updates. No request depends on it: the library checks the files itself. */
 export function watchFiles(paths: Paths, library: Library, onModuleChange: () => void): void {
@@ -15,6 +17,26 @@ export function watchFiles(paths: Paths, library: Library, onModuleChange: () =>
     basename(path) !== "node_modules" && folders.some((dir) => isInside(dir, path) || isInside(path, dir));
   const report = (error: unknown): void => log(`Watching files failed: ${errorText(error)}`);
   let timer: NodeJS.Timeout | undefined;
+  const refreshSoon = (): void => {
+    clearTimeout(timer);
+    timer = setTimeout(
+      () =>
+        void Promise.resolve()
+          .then(() => library.refresh())
+          .catch(report),
+      SETTLE_MS,
+    );
+  };
+
+  // Files that stacks name may lie anywhere, behind links or in folders that do not exist yet. Polling copes with all that.
+  const polled = new Set<string>();
+  library.onLooseFiles = (files) => {
+    for (const file of polled) if (!files.includes(file) && polled.delete(file)) unwatchFile(file);
+    for (const file of files.filter((it) => !polled.has(it))) {
+      polled.add(file);
+      watchFile(file, { interval: POLL_MS, persistent: false }, refreshSoon);
+    }
+  };
 
   // Watching from the project's root survives a `.pi` that is deleted and made again.
   watch([paths.project, ...paths.forgeFolders.global], {
@@ -29,13 +51,6 @@ export function watchFiles(paths: Paths, library: Library, onModuleChange: () =>
         return;
       }
       library.invalidate(path);
-      clearTimeout(timer);
-      timer = setTimeout(
-        () =>
-          void Promise.resolve()
-            .then(() => library.refresh())
-            .catch(report),
-        SETTLE_MS,
-      );
+      refreshSoon();
     });
 }

@@ -64,7 +64,7 @@ export class StackWriter {
     const target = id === entry.id ? file : this.fileAfterRename(entry, version);
     const bytes = readFileSync(file);
     const mark = BYTE_ORDER_MARK.equals(bytes.subarray(0, BYTE_ORDER_MARK.length)) ? "\uFEFF" : "";
-    this.revisions.record(`${entry.scope}:${entry.id}`, entry.version, document?.text ?? bytes);
+    this.revisions.record(`${entry.scope}:${entry.id}`, entry, document?.text ?? bytes);
     this.writeFile(entry.scope, file, mark + version.document?.text);
     if (target !== file) renameFile(file, target);
     const written = this.readBack(entry.scope, target);
@@ -167,7 +167,7 @@ export class StackWriter {
   }
 
   private recorded(entry: StackEntry): StackEntry {
-    this.revisions.record(`${entry.scope}:${entry.id}`, entry.version);
+    this.revisions.record(`${entry.scope}:${entry.id}`, entry);
     return entry;
   }
 
@@ -201,9 +201,10 @@ export class StackWriter {
   }
 
   /** What is about to be removed is kept first, even if it does not load. Without that copy it stays. */
-  private keep({ scope, id, version }: StackEntry): void {
+  private keep(entry: StackEntry): void {
+    const { scope, id, version } = entry;
     try {
-      this.revisions.keep(`${scope}:${id}`, version, version.document?.text ?? readFileSync(version.file));
+      this.revisions.keep(`${scope}:${id}`, entry, version.document?.text ?? readFileSync(version.file));
     } catch (error) {
       const message = `${basename(version.file)} stays, because no copy of it could be kept: ${errorText(error)}. ${STATE_REMEDY}`;
       throw new ForgeError("INTERNAL_SERVER_ERROR", message);

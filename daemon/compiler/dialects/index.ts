@@ -1,4 +1,4 @@
-import type { Item, Stack } from "../../../shared/stack-schema.ts";
+import type { Item, ItemHome, Stack } from "../../../shared/stack-schema.ts";
 import { type Node, type Problem, TemplateError } from "../template/ast.ts";
 import { schema1 } from "./schema1.ts";
 import { schema2 } from "./schema2.ts";
@@ -18,6 +18,11 @@ export function dialectOf(stack: Stack): Dialect {
   return stack.schemaVersion === 2 ? schema2 : schema1;
 }
 
+/** The stack as an item's text sees it. Each item keeps the syntax of the file that it was written in. */
+export function homeOf(stack: Stack, item: Item): Stack {
+  return item.$home ? { ...stack, ...(item.$home as ItemHome) } : stack;
+}
+
 export function blockFailure({ code, message, span }: TemplateError): Problem {
   return { level: "error", code, message, span };
 }
@@ -34,7 +39,9 @@ export function parseTemplate(dialect: Dialect, source: string): Template {
 
 /** A block's template, parsed once for as long as its stack is loaded. */
 export function templateOf(stack: Stack, item: Item): Template {
-  const template = parsed.get(item) ?? parseTemplate(dialectOf(stack), item.content ?? "");
+  const text = item.content ?? "";
+  if (item.template === false) return { nodes: [{ type: "text", text }], problems: [] };
+  const template = parsed.get(item) ?? parseTemplate(dialectOf(homeOf(stack, item)), text);
   parsed.set(item, template);
   return template;
 }

@@ -8,7 +8,8 @@ import { didYouMean } from "../../../shared/suggest.ts";
 import { quote } from "../../../shared/text.ts";
 import { historySlots, isSlot } from "../items.ts";
 import { type Problem, visitExpressions } from "../template/ast.ts";
-import { dialectOf, templateOf } from "../dialects/index.ts";
+import { dialectOf, homeOf, templateOf } from "../dialects/index.ts";
+import type { ExpressionCheck } from "../dialects/dialect.ts";
 import { checkOptions } from "./options.ts";
 
 /** The checks that parse templates or depend on what is registered. A stack that fails them can still be saved and previewed. */
@@ -29,11 +30,8 @@ export function templateErrors(stack: Stack, macros: MacroInfo[]): Finding[] {
 
 function checkTemplates(stack: Stack, macros: MacroInfo[], counts: (item: Item) => boolean): Finding[] {
   const blocks = [...stack.items.entries()].filter(([, item]) => item.kind === "block" && item.enabled);
-  const check = dialectOf(stack).checker(
-    stack,
-    macros,
-    blocks.map(([, item]) => templateOf(stack, item).nodes),
-  );
+  const templates = blocks.map(([, item]) => templateOf(stack, item).nodes);
+  const checks = new Map<unknown, ExpressionCheck>();
   const findings: Finding[] = [];
   // Each finding costs a search for a near miss. An error that lies past this limit stops the request when it runs.
   const isFull = (): boolean => findings.length >= LIMITS.diagnosticsPerStack;
@@ -44,6 +42,9 @@ function checkTemplates(stack: Stack, macros: MacroInfo[], counts: (item: Item) 
         item.optional && problem.level === "error" ? " The item is optional, so the stack still runs." : "";
       findings.push({ ...problem, message: problem.message + outcome, path: ["items", index, "content"] });
     };
+    const home = homeOf(stack, item);
+    const check = checks.get(item.$home) ?? dialectOf(home).checker(home, macros, templates);
+    checks.set(item.$home, check);
     const { nodes, problems } = templateOf(stack, item);
     for (const problem of problems) if (problem.level === "error" || !isFull()) report(problem);
     visitExpressions(nodes, (expression, condition) => report(isFull() ? undefined : check(expression, condition)));
@@ -84,7 +85,8 @@ function adviseOnCache(stack: Stack): Finding[] {
     }
     const found: Finding[] = [];
     visitExpressions(templateOf(stack, item).nodes, ({ name, span }, condition) => {
-      if (!found.length && !condition && dialect.isVolatile(name)) found.push(advice(`{{${name}}}`, "content", span));
+      if (!found.length && !condition && dialectOf(homeOf(stack, item)).isVolatile(name))
+        found.push(advice(`{{${name}}}`, "content", span));
     });
     return found;
   });

@@ -85,7 +85,8 @@ function checkItems(stack: Stack, report: Report): void {
   for (const [index, item] of stack.items.entries()) {
     const at = (...fields: string[]): JsonPath => ["items", index, ...fields];
     const required = item.kind === "block" ? "content" : "slot";
-    if (item[required] === undefined) report("error", "missing-field", at(), `A ${item.kind} needs "${required}".`);
+    if ((item[required] ?? (item.kind === "block" ? item.file : undefined)) === undefined)
+      report("error", "missing-field", at(), `A ${item.kind} needs "${required}".`);
     const isHistory = isSlot(item, "chat-history");
     if (isHistory && !expanding.length && !historyCanBeOff) {
       report(

@@ -1,10 +1,10 @@
 import { mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
-import { type Library, loadErrors } from "../../../daemon/store/library.ts";
+import { type Access, type Library, loadErrors } from "../../../daemon/store/library.ts";
 import { test, TRUSTED } from "../../support/scratch.ts";
 
-function listed(library: Library, access = TRUSTED): string[] {
+function listed(library: Library, access: Access = TRUSTED): string[] {
   return library.list(access).map((entry) => [entry.selector, ...loadErrors(entry).map(({ code }) => code)].join(" "));
 }
 

@@ -172,5 +172,5 @@ test.for<[string, number, (count: number) => object]>([
 
 test("a stack in which nearly every value is wrong fails by itself", () => {
   const items = [{ tags: Array(LIMITS.valuesPerStack - 10).fill(1) }];
-  expect(load({ items }).diagnostics).toHaveLength(LIMITS.diagnosticsPerStack);
+  expect(load({ items }).diagnostics[0]).toMatchObject({ level: "error", code: "invalid-value" });
 });
