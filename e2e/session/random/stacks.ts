@@ -1,3 +1,4 @@
+// A new item, history option, rule or setting is one more entry in its list here.
 import * as fc from "fast-check";
 import { MESSAGE_ROLES } from "../../../shared/conversation.ts";
 import { DENIED_CALL, HIDE_KEYS, KEY } from "./trial.ts";
@@ -26,6 +27,7 @@ const ITEMS = [
     content: fc.constantFrom(...CONTENTS),
     depth: fc.nat(4),
   }),
+  fc.record({ kind: fc.constant("block"), role, content: fc.constantFrom(...CONTENTS), keep: fc.constant(true) }),
   fc.constant({ kind: "block", role: "assistant", content: "Welcome aboard.", greeting: true }),
   fc.tuple(role, fc.constantFrom(...SLOTS)).map(([role, slot]) => ({ kind: "slot", role, ...slot })),
 ];
@@ -36,6 +38,8 @@ const HISTORY_OPTIONS = {
   includeSummaries: fc.boolean(),
   toolMode: fc.constantFrom("keep", "drop"),
   roles: fc.subarray(MESSAGE_ROLES),
+  keepToolResults: small,
+  step: small,
   maxMessages: small,
   maxChars: fc.constantFrom(1, 60, 300),
 };

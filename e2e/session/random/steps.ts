@@ -63,7 +63,7 @@ export const turn = step("turn", fc.record({ text: words, thinking, reply: words
   return trial.say(choice.text);
 });
 
-/** All that can happen in a conversation. */
+/** All that can happen in a conversation. The random requests and the walk both take each entry. */
 export const CONVERSATION_STEPS = [
   turn,
 

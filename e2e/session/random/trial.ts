@@ -65,8 +65,8 @@ export interface Step {
 }
 
 export interface TrialOptions extends SessionOptions {
-  /** No stack of this trial trims the history, so every message is due, and not only the running turn's. */
-  wholeHistory?: boolean;
+  /** Whether every message is due in a request, and not only the running turn's. */
+  wholeHistory?: (request: Received) => boolean;
   /** The model takes thinking only after the messages that it first followed. */
   bindsThinking?: boolean;
 }
@@ -157,7 +157,13 @@ export class Trial {
     const { isCompacting, messages } = this.pi.session;
     if (isCompacting) return void this.exchanges.push({ request, due: [] });
     const turnStart = messages.findLastIndex(({ role }) => role === "user" || role === "custom");
-    const due = JSON.stringify(messages.slice(this.options.wholeHistory ? 0 : turnStart)).match(MARKS) ?? [];
+    const lastReply = messages.findLastIndex(({ role }) => role === "assistant");
+    // keepToolResults leaves a note for a result that the model has seen, inside the running turn too.
+    const leavesNotes = request.raw.includes("[This old result");
+    const ofTurn = messages.filter(
+      (_, index) => index === turnStart || index > (leavesNotes ? Math.max(turnStart, lastReply) : turnStart),
+    );
+    const due = JSON.stringify(this.options.wholeHistory?.(request) ? messages : ofTurn).match(MARKS) ?? [];
     const during = this.pi.preview({ running: true });
     const bindsThinking = this.options.bindsThinking && !this.hasNewPast;
     this.exchanges.push({ request, during, before: this.upcoming, due, bindsThinking });

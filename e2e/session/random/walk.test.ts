@@ -8,7 +8,10 @@ import { DENIED_CALL, HIDE_KEYS, KEY, LENGTH, SEED, Trial } from "./trial.ts";
 
 const GUARDS = { tools: { deny: [DENIED_CALL.name] }, regex: { rules: [HIDE_KEYS] } };
 
-/** Each hides the key, denies the tool and sends the whole history, so the same must hold under all of them. */
+/** The system prompt of a stack that leaves out earlier messages on purpose. */
+const TRIMS = "Recent talk only.";
+
+/** Each hides the key and denies the tool, so the same must hold under all of them. A new feature adds one. */
 const STACKS = [
   { ...example("default"), ...GUARDS, id: "mirror", autoActivate: true },
   {
@@ -32,6 +35,22 @@ const STACKS = [
       history(),
       block("end", "Be brief.", "user"),
     ],
+  },
+  {
+    ...GUARDS,
+    id: "keeping",
+    context: { followUps: "keep-layout" },
+    items: [
+      block("main", "Work."),
+      history(),
+      { ...block("note", `On {{lastUserMessage}}, ${KEY}`, "user"), keep: true },
+    ],
+  },
+  {
+    ...GUARDS,
+    id: "stepping",
+    context: { followUps: "keep-layout" },
+    items: [block("main", TRIMS), history({ maxMessages: 8, step: 4, keepToolResults: 4 })],
   },
 ];
 const IDS: string[] = STACKS.map(({ id }) => id);
@@ -102,7 +121,7 @@ test(
   async ({ project }) => {
     // Dealt like cards, so that even a short walk takes every step.
     const deck = [...CONVERSATION_STEPS, ...UPSETS];
-    const length = LENGTH ?? 2 * deck.length;
+    const length = LENGTH ?? 3 * deck.length;
     const deal = fc.tuple(...deck).chain((steps) => fc.shuffledSubarray(steps, { minLength: steps.length }));
     const steps = (
       await fc.sample(deal, { seed: SEED, numRuns: Math.ceil(length / deck.length), unbiased: true })
@@ -111,7 +130,7 @@ test(
 
     const model = { reasoning: true, compat: { supportsMidConvoSystemMessages: true } };
     for (const api of ["anthropic", "responses"] as const) project.addModel({ api, model });
-    const trial = new Trial(project, { wholeHistory: true });
+    const trial = new Trial(project, { wholeHistory: ({ system }) => !system.includes(TRIMS) });
     project.write("AGENTS.md", `The gate opens to ${KEY}.`);
     mend(trial);
     await trial.run([first!, ...steps.slice(0, length), last!]);
