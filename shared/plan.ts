@@ -2,7 +2,8 @@ import type { HistoryMessage, Part } from "./conversation.ts";
 import type { Finding } from "./diagnostics.ts";
 import type { DeclaredTool } from "./facts.ts";
 import type { KeptMessage } from "./kept.ts";
-import type { Role, Rule } from "./stack-schema.ts";
+import type { LoreReport } from "./lore.ts";
+import type { Item, Role, Rule } from "./stack-schema.ts";
 
 /** A run of text and where it came from. A piece with no origin is a separator. */
 export interface Piece {
@@ -80,6 +81,7 @@ export interface Plan {
   /** The turn's copies that are to stay in the conversation. */
   kept: KeptMessage[];
   ruleCounts: RuleCount[];
+  lore?: LoreReport;
 }
 
 export interface RenderedItem {
@@ -92,6 +94,9 @@ export interface RenderedItem {
 /** The output of a turn's macros. Every request of the turn is laid out from it, so that none runs twice. */
 export interface RenderedTurn {
   items: RenderedItem[];
+  /** Items that only this turn has: lore that stands in the history. */
+  added?: Item[];
+  lore?: LoreReport;
   /** The fields of rules that hold macros. */
   rules?: (Partial<Rule> & Pick<Rule, "id">)[];
   findings: Finding[];

@@ -1,3 +1,4 @@
+import { loreLines, type LoreReport } from "./lore.ts";
 import type { RequestKind, StackRef } from "./pi-protocol.ts";
 import type { RuleCount } from "./plan.ts";
 import type { RequestView } from "./preview.ts";
@@ -73,6 +74,8 @@ export interface LoggedRequest {
   /** Our estimate. */
   tokens: RequestView["tokens"];
   ruleCounts: RuleCount[];
+  /** On the first request of a turn, if the stack has a lorebook. */
+  lore?: LoreReport;
   /**
    * What the provider reads from its cache and writes to it at a higher price, by our estimate of its rule.
    * Absent for the first request that the daemon saw from this Pi.
@@ -159,7 +162,7 @@ export function requestsText(requests: LoggedRequest[], whole: ProviderUsage[] =
       : ["-", "-", "-"]),
   ]);
   const [top, ...lines] = table([header, ...rows]).split("\n");
-  const explained = requests.flatMap((request, index) => [lines[index], ...notesOn(request)]);
+  const explained = requests.flatMap((request, index) => [lines[index], ...(request.lore ? loreLines(request.lore) : []).map((line) => `  ${line}`), ...notesOn(request)]);
   const intact = requests.some((request) => request.cache) && !requests.some((request) => request.cache?.break);
   return [
     top,

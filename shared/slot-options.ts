@@ -53,6 +53,16 @@ export const SLOT_OPTIONS = {
     includeSession: toggle(true, "Session variables."),
     includeTurn: toggle(true, "Turn variables."),
   },
+  lore: {
+    position: {
+      type: "enum",
+      values: ["all", "before", "after", "before-examples", "after-examples", "outlet"],
+      default: "all",
+      description: "Whose entries it prints. Those with a depth or at the author's note place themselves.",
+    },
+    outlet: { type: "string", description: "The outlet's name, for that position." },
+    wrapper: { type: "string", description: "Text around the entries, with {0} in their place." },
+  },
   date: { includeTime },
   cwd: {},
   "date-cwd": { includeTime },

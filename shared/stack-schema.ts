@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { type Lorebook, loreSchema } from "./lorebook.ts";
 import { listOf, quote } from "./text.ts";
 
 function choice<const Values extends readonly [string, ...string[]]>(
@@ -166,6 +167,7 @@ export const stackSchema = z.looseObject({
     })
     .optional()
     .describe("Text replacements."),
+  lore: loreSchema.optional().describe("Lorebooks, whose entries are sent when the conversation calls for them."),
   capabilities: z.unknown().optional().describe("Kept, with no effect."),
   import: metadata.optional().describe("Where the stack was imported from."),
   items: z.array(itemSchema).describe("Blocks and slots, in order."),
@@ -175,7 +177,10 @@ export const stackSchema = z.looseObject({
 export const OWN_FIELDS = ["$schema", "type", "id", "name", "description", "autoActivate", "extends", "import"];
 
 /** A stack with its defaults filled in. */
-export type Stack = z.output<typeof stackSchema>;
+export type Stack = z.output<typeof stackSchema> & {
+  /** The books that `lore` names, once the stack is resolved. */
+  $lorebooks?: Lorebook[];
+};
 /** A stack as its file holds it. */
 export type StackFile = z.input<typeof stackSchema>;
 export type Item = Stack["items"][number];

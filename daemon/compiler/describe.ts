@@ -146,7 +146,7 @@ export function requestView({ units, tokens, plan }: Description): RequestView {
     const toolCalls = callsIn(unit).map(({ name }) => name);
     return { role: roleOf(role), text: joinPieces(pieces), origin, pieces, toolCalls, images };
   });
-  const { system, tools, ruleCounts } = plan;
+  const { system, tools, ruleCounts, lore } = plan;
   return {
     system: joinPieces(system),
     systemPieces: system,
@@ -154,5 +154,6 @@ export function requestView({ units, tokens, plan }: Description): RequestView {
     tools: tools.map(({ name }) => name),
     tokens,
     ruleCounts,
+    lore,
   };
 }

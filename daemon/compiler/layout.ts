@@ -37,7 +37,7 @@ export function layOut({ stack: authored, turn, facts, conversation, place, kept
   const runner = new RuleRunner();
   const dialect = dialectOf(authored);
   const outputs = new Map(turn.items.map((output) => [output.itemId, output]));
-  const stack = { ...withExpandedRules(authored, turn), items: dialect.beforeLayout(authored.items, outputs) };
+  const stack = { ...withExpandedRules(authored, turn), items: dialect.beforeLayout(authored.items.concat(turn.added ?? []), outputs) };
   const [slot] = historySlots(stack);
   const materials = { stack, facts, outputs, conversation, place, kept, cuts: resultCuts(conversation, slot?.options) };
   const keepsLayout = place.end >= conversation.length || stack.context?.followUps === "keep-layout";
@@ -73,7 +73,7 @@ export function layOut({ stack: authored, turn, facts, conversation, place, kept
     entries.every((entry) => entry.kind === "range" && !entry.patches.length) && !materials.cuts.length;
   const cacheMarks = isUntouched ? [] : cacheMarksOf(materials, placed, ruleCounts);
   return {
-    plan: { conversation, tools: facts.tools, ...head, entries, cacheMarks, kept: copies, ruleCounts },
+    plan: { conversation, tools: facts.tools, ...head, entries, cacheMarks, kept: copies, ruleCounts, lore: turn.lore },
     findings: [...turn.findings, ...dropped, ...arranged.findings, ...findings],
   };
 }

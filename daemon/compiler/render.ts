@@ -1,16 +1,18 @@
 import { type HistoryMessage, isDialogue, textOf, type TurnPlace } from "../../shared/conversation.ts";
 import type { Variables } from "../../shared/json.ts";
+import type { LoreTimer } from "../../shared/lore.ts";
 import type { RenderedItem, RenderedTurn } from "../../shared/plan.ts";
 import { toMacroText } from "../../shared/render-helpers.ts";
 import type { Item, Stack } from "../../shared/stack-schema.ts";
 import { quote } from "../../shared/text.ts";
-import { expandRules } from "./dialects/sillytavern/rule-macros.ts";
+import { expandRules, withExpandedRules } from "./dialects/sillytavern/rule-macros.ts";
+import { renderLore } from "./lore/render.ts";
 import { RuleRunner } from "./regex/runner.ts";
 import { requestRules } from "./regex/selection.ts";
 import { TurnState, type TurnInput } from "./turn-state.ts";
 import { TemplateError } from "./template/ast.ts";
 import { Evaluator } from "./template/evaluator.ts";
-import { blockFailure, dialectOf, templateOf } from "./dialects/index.ts";
+import { blockFailure, dialectOf, homeOf, templateOf } from "./dialects/index.ts";
 import { rendererFailure } from "./user-renderers.ts";
 import { finish, type Work } from "./work.ts";
 
@@ -20,14 +22,25 @@ type Output = Omit<RenderedItem, "itemId">;
 export async function renderTurn(
   input: Omit<TurnInput, "lastUserMessage" | "lastReply">,
   { lastUser }: TurnPlace,
-): Promise<{ turn: RenderedTurn; variables: Variables }> {
+): Promise<{ turn: RenderedTurn; variables: Variables; timers?: LoreTimer[] }> {
   const { stack, conversation } = input;
   const reply = conversation.findLast((message) => message.role === "assistant" && isDialogue(message));
   const lastUserMessage = quotableText(stack, conversation[lastUser]);
   const state = new TurnState({ ...input, lastUserMessage, lastReply: () => quotableText(stack, reply) });
   const rules = await finish(expandRules(state));
+  const scanned = stack.$lorebooks?.length
+    ? await finish(renderLore(state, withExpandedRules(stack, { rules })))
+    : undefined;
   const items = await finish(renderItems(state));
-  return { turn: { items, rules, findings: state.findings }, variables: state.store.session };
+  const added = state.lore.inHistory(stack);
+  const turn: RenderedTurn = {
+    items: [...items, ...added.map(({ output }) => output)],
+    added: added.length ? added.map(({ item }) => item) : undefined,
+    lore: scanned && { budget: scanned.budget, entries: state.lore.fired() },
+    rules,
+    findings: state.findings,
+  };
+  return { turn, variables: state.store.session, timers: scanned?.timers };
 }
 
 /** Request rules are for redaction, so a block that reprints the message must not get around them. */
@@ -52,6 +65,7 @@ function* renderItems(state: TurnState): Work<RenderedItem[]> {
   const rendered: RenderedItem[] = [];
   let chars = 0;
   for (const [index, item] of inEvaluationOrder(state.stack)) {
+    state.readAs(homeOf(state.input.stack, item));
     state.path = ["items", index, item.kind === "block" ? "content" : "slot"];
     const output = item.kind === "block" ? yield* renderBlock(item, state) : yield* renderSlot(item, state);
     if (!output) continue;

@@ -23,7 +23,7 @@ export function requirementsOf(stack: Stack): Requirements {
     tools: stack.tools,
     skills: stack.skills,
     showsCustomMessages: stack.defaults?.syntheticMessagesVisible ?? false,
-    needsText: messageRules(stack).length > 0 || readsReplies(stack),
+    needsText: messageRules(stack).length > 0 || readsReplies(stack) || Boolean(stack.$lorebooks?.length),
     requestRules: requestRules(stack).map((rule) => ({ id: rule.id, key: coverageKey(rule) })),
     finalizedRoles: finalizeRules(stack).flatMap((rule) => rule.roles ?? []),
     guardsFiles: fileRules(stack).length > 0,

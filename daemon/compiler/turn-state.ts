@@ -5,12 +5,14 @@ import { ForgeError } from "../../shared/errors.ts";
 import type { Facts } from "../../shared/facts.ts";
 import type { JsonPath, Variables } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import type { LoreMemory } from "../../shared/lore.ts";
 import type { MacroInfo, RenderHelpers, SlotInfo, VariableAccess, VariableScope } from "../../shared/module-api.ts";
 import { createVariableAccess, type RenderSnapshot, staticValues } from "../../shared/render-context.ts";
 import { createHelpers } from "../../shared/render-helpers.ts";
 import type { Item, Stack } from "../../shared/stack-schema.ts";
 import { countOf } from "../../shared/text.ts";
 import { deepFreeze, promptOptions, templateRuntime } from "./environment.ts";
+import { TurnLore } from "./lore/placement.ts";
 import type { Work } from "./work.ts";
 
 export interface MacroCall {
@@ -42,6 +44,9 @@ export interface TurnInput {
   /** Read on demand, since only a stack that prints it is sent its text. */
   lastReply: () => string;
   sessionVariables: Variables;
+  lore?: LoreMemory;
+  /** The kind of turn, as the `triggers` of lore name it. */
+  generation?: "normal" | "swipe";
   now: number;
   random: () => number;
 }
@@ -56,17 +61,19 @@ const NO_ARGUMENTS: MacroCall = {
 
 /** The state that all macros and slots of one turn share. */
 export class TurnState {
-  readonly stack: Stack;
+  /** As the item that is being rendered sees it. */
+  stack: Stack;
   readonly facts: Facts;
   readonly helpers: RenderHelpers;
   readonly store: Record<VariableScope, Variables>;
-  readonly variables: VariableAccess;
+  variables: VariableAccess;
   readonly runtime: Record<string, unknown>;
   readonly findings: Finding[] = [];
   /** Where findings point: the part of the stack that is being rendered. */
   path: JsonPath = [];
   /** Once true, a variable or a renderer may print the user's message under another name. */
   userMessageRead = false;
+  lore = new TurnLore();
 
   private readonly extensionValues = new Map<string, unknown>();
   private readonly rendering: string[] = [];
@@ -79,6 +86,12 @@ export class TurnState {
     this.store = { turn: {}, session: structuredClone(input.sessionVariables) };
     this.variables = createVariableAccess(this.stack, { variables: this.store });
     this.runtime = deepFreeze(templateRuntime(input, this.helpers));
+  }
+
+  readAs(stack: Stack): void {
+    if (stack === this.stack) return;
+    this.stack = stack;
+    this.variables = createVariableAccess(stack, { variables: this.store });
   }
 
   report(level: Level, code: string, message: string, span?: Span): void {
@@ -140,10 +153,12 @@ export class TurnState {
       if (path.startsWith("extensions.")) yield* this.extension(path.slice("extensions.".length));
     }
     this.userMessageRead = true;
-    const { stack, facts, now, lastUserMessage } = this.input;
+    const { stack } = this;
+    const { facts, now, lastUserMessage } = this.input;
     const extensions = Object.freeze(Object.fromEntries(this.extensionValues));
     return {
-      stack: deepFreeze(stack),
+      // A snapshot may travel to a Pi at each call, and lorebooks are large.
+      stack: deepFreeze({ ...stack, $lorebooks: undefined }),
       now,
       utcOffsetMinutes: facts.utcOffsetMinutes,
       env: Object.freeze({ runtime: this.runtime, parameters: staticValues(stack), extensions }),

@@ -3,20 +3,22 @@ import { ForgeError } from "../../shared/errors.ts";
 import { ownValue } from "../../shared/json.ts";
 import { PORTABLE_ID } from "../../shared/selector.ts";
 import { StackVersion } from "../store/stack-version.ts";
-import { type ImportKind, recognize, type Recognized, type Upload } from "./recognize.ts";
+import { type ImportKind, joinsStack, recognize, type Recognized, type Upload } from "./recognize.ts";
 import {
   type Draft,
   draftFromStack,
   draftFromTavern,
   type DraftOptions,
+  draftWithBook,
   draftWithScripts,
   type Identity,
 } from "./sillytavern/draft.ts";
 import { stackIdFor } from "./sillytavern/ids.ts";
+import type { Surroundings } from "./sillytavern/lorebook.ts";
 
 export interface ImportRequest extends Upload, DraftOptions {
   id?: string;
-  /** The stack that a file of regex scripts is added to. */
+  /** The stack that a lorebook or a file of regex scripts is added to. */
   into?: string;
   dryRun?: boolean;
   overwrite?: boolean;
@@ -35,14 +37,16 @@ export interface Converted extends Omit<Draft, "report"> {
   notes: string[];
 }
 
+/** The stack that a lorebook or regex scripts join. */
+interface Joined {
+  text: string;
+  file: string;
+  whole?: Surroundings;
+}
+
 export interface Conversion {
   identifyUpload(request: ImportRequest): Identified | Promise<Identified>;
-  /** `into` is the text and file of the stack that regex scripts join. */
-  convertUpload(
-    request: ImportRequest,
-    identity: Identity,
-    into?: { text: string; file: string },
-  ): Converted | Promise<Converted>;
+  convertUpload(request: ImportRequest, identity: Identity, into?: Joined): Converted | Promise<Converted>;
 }
 
 export function identifyUpload(request: ImportRequest): Identified {
@@ -54,12 +58,15 @@ export function identifyUpload(request: ImportRequest): Identified {
   return { kind, fileName, id };
 }
 
-export function convertUpload(request: ImportRequest, identity: Identity, into?: { text: string; file: string }): Converted {
+export function convertUpload(request: ImportRequest, identity: Identity, into?: Joined): Converted {
   const upload = recognize(request);
+  const target = (): StackVersion => StackVersion.fromText(into?.text ?? '{"items":[]}', into?.file);
   const { report, ...draft } =
     upload.kind === "regex"
-      ? draftWithScripts(upload, StackVersion.fromText(into?.text ?? '{"items":[]}', into?.file))
-      : (upload.kind === "stack" ? draftFromStack : draftFromTavern)(upload, identity, request);
+      ? draftWithScripts(upload, target())
+      : upload.kind === "lorebook"
+        ? draftWithBook(upload, target(), into?.whole)
+        : (upload.kind === "stack" ? draftFromStack : draftFromTavern)(upload, identity, request);
   return { ...draft, report: report?.markdown(), notes: report?.summary() ?? [] };
 }
 
@@ -67,8 +74,8 @@ export function convertUpload(request: ImportRequest, identity: Identity, into?:
 function refuseMisfits({ kind, fileName }: Recognized, request: ImportRequest): void {
   const misfits = {
     "--card": request.card && kind !== "preset",
-    "--into": request.into !== undefined && kind !== "regex",
-    "--set": kind === "regex" && Object.keys(request.set ?? {}).length > 0,
+    "--into": request.into !== undefined && !joinsStack(kind),
+    "--set": joinsStack(kind) && Object.keys(request.set ?? {}).length > 0,
   };
   const [option] = Object.entries(misfits).find(([, isMisfit]) => isMisfit) ?? [];
   if (option)

@@ -9,18 +9,19 @@ import { countOf, printable, quote } from "../../shared/text.ts";
 import type { Paths } from "../lifecycle/paths.ts";
 import { decodeText, readBytes, requireInside } from "../store/files.ts";
 import type { Library, StackEntry } from "../store/library.ts";
-import { type Resolution, resolveStack } from "../store/resolve.ts";
+import { bookFile } from "../store/lorebooks.ts";
+import { requireLoaded, type Resolution, resolveStack, standsAlone } from "../store/resolve.ts";
 import { StackVersion } from "../store/stack-version.ts";
 import { requireValidId, type StackWriter } from "../store/writer.ts";
 import type { Conversion, Identified, ImportRequest } from "./conversion.ts";
-import type { ImportKind } from "./recognize.ts";
+import { type ImportKind, joinsStack } from "./recognize.ts";
 import { type Draft, type Identity, reportName } from "./sillytavern/draft.ts";
 
 const OWNER = { trusted: true };
 
 export interface ImportResult {
   kind: ImportKind;
-  /** The id, selector and file are empty in a dry run of regex scripts that names no stack. */
+  /** The id, selector and file are empty in a dry run of a lorebook or of regex scripts that names no stack. */
   id: string;
   selector: string;
   file: string;
@@ -33,6 +34,8 @@ export interface ImportResult {
   /** Markdown. */
   report?: string;
   reportFile?: string;
+  /** The book that came along. `replaces`: another one has, or had, its name. */
+  lorebook?: { name: string; file: string; entries: number; replaces: boolean };
   diagnostics: Diagnostic[];
 }
 
@@ -53,33 +56,70 @@ export class Importer {
   ): Promise<ImportResult> {
     const upload = await conversion.identifyUpload(request);
     const { kind } = upload;
-    const target = kind === "regex" ? this.regexTarget(upload, request) : this.stackTarget(upload, request);
+    const target = joinsStack(kind) ? this.joinedTarget(upload, request) : this.stackTarget(upload, request);
     const { scope, id, existing } = target;
-    const into = kind === "regex" ? existing?.version : undefined;
+    const into = joinsStack(kind) ? existing?.version : undefined;
     into?.require();
+    const whole = existing && into?.parents.length ? requireLoaded(existing.resolution).stack : undefined;
     const draft = await conversion.convertUpload(
       request,
       identityOf(target),
-      into && { text: into.document?.text ?? "", file: into.file },
+      into && {
+        text: into.document?.text ?? "",
+        file: into.file,
+        whole: whole && { items: whole.items, mode: whole.mode },
+      },
     );
     const selector = id && `${scope}:${id}`;
     const file = existing?.version.file ?? (id && join(this.store.writer.folder(scope), `${id}.json`));
     // A stack file's own faults are shown under its own name.
     const version = StackVersion.fromText(draft.text, (kind === "stack" ? upload.fileName : file) || undefined);
     const stack = version.require();
-    const diagnostics = await check(resolveStack(version));
+    const place = { id: selector || undefined, text: draft.text };
+    const book = draft.book && {
+      ...draft.book,
+      file: bookFile(file || this.store.library.draft(place, OWNER).version.file, draft.book.name),
+    };
+    const isBookTaken =
+      book !== undefined && existsSync(book.file) && !readBytes(book.file).equals(Buffer.from(book.text));
+    if (isBookTaken && !request.overwrite && !request.dryRun) {
+      const remedy = kind === "lorebook" ? "Rename the file" : "Give another id with --id";
+      throw new ForgeError(
+        "CONFLICT",
+        `Another lorebook ${quote(book.name)} already exists. ${remedy}, or replace it with --overwrite.`,
+      );
+    }
+    const files = book && { [book.file]: book.text };
+    const diagnostics = await check(
+      standsAlone(version) ? resolveStack(version) : this.store.library.resolve({ ...place, files }, OWNER),
+    );
 
     const { report } = draft;
     const written = !request.dryRun;
     const reportFile = written && report ? this.reportFile(scope, reportName(id)) : undefined;
     if (written) {
-      const earlier = kind === "regex" && existing ? this.report(existing) : undefined;
+      const earlier = joinsStack(kind) && existing ? this.report(existing) : undefined;
+      if (book) this.store.writer.writeFile(scope, book.file, book.text);
       this.store.writer.save(selector, draft.text, existing?.version.revision);
       if (reportFile) this.store.writer.writeFile(scope, reportFile, [earlier, report].filter(Boolean).join("\n"));
     }
     const { orders = [], characterId } = draft;
+    const lorebook = book && { name: book.name, file: book.file, entries: book.entries, replaces: isBookTaken };
     const exists = existing !== undefined;
-    const result = { kind, id, selector, file, written, exists, orders, characterId, report, reportFile, diagnostics };
+    const result = {
+      kind,
+      id,
+      selector,
+      file,
+      written,
+      exists,
+      orders,
+      characterId,
+      report,
+      reportFile,
+      diagnostics,
+      lorebook,
+    };
     return { ...result, summary: summarize(result, upload, stack, draft.notes) };
   }
 
@@ -110,13 +150,15 @@ export class Importer {
     return { scope, id, existing };
   }
 
-  private regexTarget({ fileName }: Identified, { into, id, dryRun }: ImportRequest): Target {
+  private joinedTarget({ kind, fileName }: Identified, { into, id, dryRun }: ImportRequest): Target {
     const selector = into ?? id;
     const { library } = this.store;
     if (selector === undefined && !dryRun)
       throw new ForgeError(
         "BAD_REQUEST",
-        `${fileName} holds regex scripts. Name the stack to add them to with --into.`,
+        kind === "regex"
+          ? `${fileName} holds regex scripts. Name the stack to add them to with --into.`
+          : `${fileName} is a lorebook. Name the stack to add it to with --into.`,
       );
     const existing = selector === undefined ? undefined : library.get(selector, OWNER);
     return { scope: existing?.scope ?? "project", id: existing?.id ?? "", existing };
@@ -135,17 +177,19 @@ function summarize(
   { items, regex }: Stack,
   notes: string[],
 ): string {
-  const { kind, id, file, written, exists, reportFile, diagnostics } = result;
+  const { kind, id, file, written, exists, reportFile, diagnostics, lorebook } = result;
   const enabled = items.filter((item) => item.enabled).length;
   const size = `${countOf(items.length, "item")} (${enabled} enabled), ${countOf(regex?.rules.length ?? 0, "regex rule")}`;
-  const place = id ? `${kind === "regex" ? "into" : "as"} "${id}": ${size}` : "into the stack that --into names";
+  const place = id ? `${joinsStack(kind) ? "into" : "as"} "${id}": ${size}` : "into the stack that --into names";
   const hasProblems = countLevel(diagnostics, "error") + countLevel(diagnostics, "warning") > 0;
   const lines = [
     `${written ? "Imported" : "Dry run: would import"} ${upload.fileName} ${place}.`,
-    !written && exists && kind !== "regex" && "That stack already exists. Replacing it needs --overwrite.",
+    !written && exists && !joinsStack(kind) && "That stack already exists. Replacing it needs --overwrite.",
+    !written && lorebook?.replaces && "Another lorebook has that name. Replacing it needs --overwrite.",
     ...notes,
     hasProblems && `Checks: ${summarizeDiagnostics(diagnostics)}.`,
     written && `Stack: ${file}`,
+    lorebook && `Lorebook of ${lorebook.entries} ${lorebook.entries === 1 ? "entry" : "entries"}: ${lorebook.file}`,
     reportFile && `Report: ${reportFile}`,
     written && !exists && `It is not active. In Pi, /preset use ${id} starts it.`,
   ];

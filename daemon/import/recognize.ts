@@ -5,7 +5,12 @@ import { checkFileSize, decodeText } from "../store/files.ts";
 import { JsonDocument } from "../store/json-document.ts";
 import { cardInPng, isPng } from "./sillytavern/png.ts";
 
-export type ImportKind = "stack" | "preset" | "card" | "regex";
+export type ImportKind = "stack" | "preset" | "card" | "regex" | "lorebook";
+
+/** These make no stack of their own. They are added to one. */
+export function joinsStack(kind: ImportKind): kind is "regex" | "lorebook" {
+  return kind === "regex" || kind === "lorebook";
+}
 
 export interface Upload {
   fileName: string;
@@ -19,12 +24,12 @@ export interface Recognized {
   document: JsonDocument;
 }
 
-const USABLE = "Import a Chat Completion preset, a character card, regex scripts or a stack.";
+const USABLE = "Import a Chat Completion preset, a character card, a lorebook, regex scripts or a stack.";
 
 /** Other files that users mistake for a preset, each known by any one of its keys. */
 const STRANGERS: [what: string, keys: string[]][] = [
   ["a SillyTavern chat log", ["chat_metadata", "user_name", "mes"]],
-  ["a lorebook", ["entries"]],
+  ["a lorebook in NovelAI's or Agnai's format", ["entries"]],
   [
     "a text-completion preset, which holds only samplers",
     ["temp", "rep_pen", "sampler_order", "repetition_penalty_range"],
@@ -51,7 +56,8 @@ function kindOf(value: unknown): ImportKind | undefined {
   if (has(data, "prompts", "prompt_order") || has(value, "chat_completion_source", "openai_max_context"))
     return "preset";
   if (has(value, "findRegex")) return "regex";
-  if (has(value, "entries") || has(data, "entries")) return undefined;
+  const entries = ownValue(value, "entries") ?? ownValue(data, "entries");
+  if (entries !== undefined) return has(value, "lorebookVersion") || ownValue(value, "kind") === "memory" ? undefined : "lorebook";
   // Countless other files have a name and a description too, but hardly one has nothing else.
   const isCard = (fields: unknown): boolean =>
     has(fields, "name") &&

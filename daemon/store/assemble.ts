@@ -2,6 +2,7 @@ import type { Diagnostic, Finding } from "../../shared/diagnostics.ts";
 import { isRecord, type JsonPath, ownValue } from "../../shared/json.ts";
 import { type ItemHome, OWN_FIELDS, type Stack } from "../../shared/stack-schema.ts";
 import { checkStructure } from "../compiler/lint/structure.ts";
+import { namedBooks, parseBook } from "./lorebooks.ts";
 import { type Fields, merge, pathIn } from "./merge.ts";
 import { checkShape } from "./shape.ts";
 import { bodyOf } from "./text-files.ts";
@@ -41,7 +42,7 @@ export class Assembly {
     // One file may allow what another denies.
     const structure = stack ? checkStructure(stack).filter(({ code }) => code !== "mixed-policy") : [];
     this.diagnostics.push(...this.locate([...findings, ...structure]));
-    this.stack = stack && this.withHomes(stack);
+    this.stack = stack && this.withBooks(this.withHomes(stack));
   }
 
   /** The files that give a value at this path, in the order of the merge. */
@@ -111,6 +112,20 @@ export class Assembly {
       return $home ? { ...item, $home } : item;
     });
     return { ...stack, items, [valuesField(stack)]: values };
+  }
+
+  /** Of two files that name a book, the later says where it is. */
+  private withBooks(stack: Stack): Stack {
+    const files = new Map(
+      this.files.flatMap(({ version }) => namedBooks(version)).map(({ name, file }) => [name, file]),
+    );
+    const $lorebooks = [...files].flatMap(([name, file]) => {
+      const entries = parseBook(this.whole.texts[file] ?? "", file);
+      if (Array.isArray(entries)) return { name, entries };
+      this.diagnostics.push(entries);
+      return [];
+    });
+    return files.size ? { ...stack, $lorebooks } : stack;
   }
 
   private inText(file: string, { span }: Finding): Pick<Diagnostic, "file" | "line" | "column"> {

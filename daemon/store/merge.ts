@@ -18,10 +18,10 @@ function isEntryList(value: unknown): value is Fields[] {
   return Array.isArray(value) && value.every((entry) => idOf(entry) !== undefined);
 }
 
-/** Objects merge by key, lists of entries by id, and `deny` lists add up. Any other value replaces the inherited one. */
+/** Objects merge by key, lists of entries by id, and `deny` lists and lorebooks add up. Any other value replaces the inherited one. */
 export function merge(base: unknown, own: unknown, findings: Finding[], path: JsonPath = []): unknown {
   if (own === undefined) return base;
-  if (path.at(-1) === "deny" && Array.isArray(base) && Array.isArray(own))
+  if ((path.at(-1) === "deny" || path.join(".") === "lore.books") && Array.isArray(base) && Array.isArray(own))
     return [...new Set<unknown>([...(base as unknown[]), ...(own as unknown[])])];
   if (isEntryList(base) && isEntryList(own) && base.length) return mergeEntries(base, own, findings, path);
   if (!isRecord(base) || !isRecord(own)) return own;

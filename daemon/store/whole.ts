@@ -3,6 +3,7 @@ import type { Diagnostic } from "../../shared/diagnostics.ts";
 import { errorText } from "../../shared/errors.ts";
 import { type JsonPath, ownValue } from "../../shared/json.ts";
 import { LIMITS, megabytes } from "../../shared/limits.ts";
+import { namedBooks } from "./lorebooks.ts";
 import type { StackVersion } from "./stack-version.ts";
 
 export interface Part {
@@ -32,11 +33,12 @@ export function pathOfFile(version: StackVersion, name: string): string {
 /** The files that a stack file names, and where it does. */
 export function namedFiles(version: StackVersion): { file: string; path: JsonPath }[] {
   const items = version.field("items");
-  return (Array.isArray(items) ? items : []).flatMap((item, index) => {
+  const ofBlocks = (Array.isArray(items) ? items : []).flatMap((item, index) => {
     const name = ownValue(item, "file");
     const isRead = typeof name === "string" && ownValue(item, "content") === undefined && !ownValue(item, "slot");
     return isRead ? [{ file: pathOfFile(version, name), path: ["items", index, "file"] }] : [];
   });
+  return [...ofBlocks, ...namedBooks(version)];
 }
 
 /** Reads a stack's parents, each once and before its children, and all their files. */

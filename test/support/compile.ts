@@ -6,6 +6,8 @@ import { renderTurn } from "../../daemon/compiler/render.ts";
 import { sampleFacts } from "../../daemon/compiler/samples.ts";
 import { type HistoryMessage, placeOfNewTurn, type TurnPlace } from "../../shared/conversation.ts";
 import type { Facts } from "../../shared/facts.ts";
+import type { LoreMemory } from "../../shared/lore.ts";
+import type { Lorebook } from "../../shared/lorebook.ts";
 import type { PreviewMessage } from "../../shared/preview.ts";
 import { user } from "./conversation.ts";
 import { block, load } from "./stacks.ts";
@@ -19,6 +21,10 @@ export interface Situation {
   variables?: Record<string, unknown>;
   registry?: Registry;
   random?: () => number;
+  /** What the store would read for the stack. */
+  lorebooks?: Lorebook[];
+  lore?: LoreMemory;
+  generation?: "swipe";
 }
 
 const NOW = Date.UTC(2031, 2, 4, 23, 6, 7);
@@ -32,7 +38,7 @@ function line({ role, text, toolCalls, images }: PreviewMessage): string {
 export async function compile(source: string | object, situation: Situation = {}) {
   const { conversation = [user("hello")], followUp = [], registry = createRegistry() } = situation;
   const version = load(source);
-  const stack = version.require();
+  const stack = { ...version.require(), $lorebooks: situation.lorebooks };
   const facts: Facts = {
     ...sampleFacts(stack, "/project"),
     utcOffsetMinutes: 0,
@@ -40,13 +46,15 @@ export async function compile(source: string | object, situation: Situation = {}
     ...situation.facts,
   };
   const place = { ...placeOfNewTurn(conversation), ...situation.place };
-  const { turn, variables } = await renderTurn(
+  const { turn, variables, timers } = await renderTurn(
     {
       stack,
       facts,
       registry,
       conversation,
       sessionVariables: situation.variables ?? {},
+      lore: situation.lore,
+      generation: situation.generation,
       now: NOW,
       random: situation.random ?? (() => 0),
     },
@@ -55,7 +63,7 @@ export async function compile(source: string | object, situation: Situation = {}
   const whole = [...conversation, ...followUp];
   const { plan, findings } = layOut({ stack, facts, turn, conversation: whole, place });
   const view = requestView(describe(plan));
-  return { ...view, messages: view.messages.map(line), plan, variables, diagnostics: version.locate(findings) };
+  return { ...view, messages: view.messages.map(line), plan, variables, timers, diagnostics: version.locate(findings) };
 }
 
 /** What one block prints, untrimmed, and what rendering it reported. */

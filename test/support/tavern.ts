@@ -1,6 +1,7 @@
 import { crc32 } from "node:zlib";
 import { type DraftOptions, draftFromTavern } from "../../daemon/import/sillytavern/draft.ts";
 import { recognize } from "../../daemon/import/recognize.ts";
+import { lorebookSchema } from "../../shared/lorebook.ts";
 import type { Stack } from "../../shared/stack-schema.ts";
 import { compile, render, type Situation } from "./compile.ts";
 import { load } from "./stacks.ts";
@@ -61,12 +62,14 @@ export function upload(content: string | object, fileName = "Harbor Tales.json")
 export function convert(file: object, options: DraftOptions = {}) {
   const draft = draftFromTavern(recognize(upload(file)), { id: "harbor", autoActivate: false }, options);
   const stack: Stack = load(draft.text).require();
-  return { text: draft.text, stack, report: draft.report!.markdown(), summary: draft.report!.summary() };
+  const lorebooks = draft.book && [{ name: draft.book.name, entries: lorebookSchema.parse(JSON.parse(draft.book.text)) }];
+  return { text: draft.text, stack, lorebooks, report: draft.report!.markdown(), summary: draft.report!.summary() };
 }
 
 /** The request that a preset or a card leads to: its system prompt, if any, and its messages, as `role: text`. */
 export async function sent(file: object, situation: Situation & DraftOptions = {}): Promise<string[]> {
-  const { system, messages } = await compile(convert(file, situation).text, situation);
+  const { text, lorebooks } = convert(file, situation);
+  const { system, messages } = await compile(text, { lorebooks, ...situation });
   return system ? [`system: ${system}`, ...messages] : messages;
 }
 

@@ -4,7 +4,7 @@ import type { JsonPath } from "../../../shared/json.ts";
 import type { Rule, Stack } from "../../../shared/stack-schema.ts";
 import { listOf, quote } from "../../../shared/text.ts";
 import { patternFault } from "../regex/replacer.ts";
-import { canReach, targets } from "../regex/selection.ts";
+import { canReach, LORE_ROLE, targets } from "../regex/selection.ts";
 
 function patternProblem({ pattern, flags, macros = "replace" }: Rule): [field: string, message: string] | undefined {
   if (!/^[gimsu]*$/.test(flags) || new Set(flags).size < flags.length) {
@@ -92,6 +92,7 @@ export function checkRule(rule: Rule, base: JsonPath, schemaVersion: Stack["sche
     );
   }
   const usable = MESSAGE_ROLES.filter((role) => canReach(rule, role));
+  if (rule.stage === "history" && rule.effect === "outgoing") usable.push(LORE_ROLE);
   for (const role of rule.roles?.filter((name) => !usable.includes(name)) ?? []) {
     report(
       "warning",

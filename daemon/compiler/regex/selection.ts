@@ -35,6 +35,9 @@ export function redactionRules(stack: Stack): Rule[] {
   }));
 }
 
+/** An outgoing history rule that names this among its roles also rewrites lorebook entries. */
+export const LORE_ROLE = "lore";
+
 const FINALIZED_ROLES = ["assistant", "toolResult"];
 
 export function finalizeRules(stack: Stack): Rule[] {

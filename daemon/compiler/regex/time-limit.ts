@@ -22,25 +22,27 @@ function completesWithin(timeout: number, job: () => void): boolean {
 }
 
 /**
- * Runs each rule under the time limit for `chars` of text. Starting a timer costs more than most rules do, so they
- * share one; a rule that is interrupted gets a second try with the whole allowance to itself.
+ * Runs each job under the time limit for `chars` of text. Starting a timer costs more than most patterns do, so they
+ * share one; a job that is interrupted gets a second try with the whole allowance to itself.
  */
-export function runWithinLimit(rules: Rule[], chars: number, run: (rule: Rule) => void): void {
+export function runEachWithinLimit<Job>(jobs: Job[], chars: number, run: (job: Job) => void, nameOf: (job: Job) => string): void {
   const timeout = Math.ceil(LIMITS.ruleMs + (LIMITS.ruleMsPerMb * chars) / 1e6);
-  const waiting = [...rules];
-  for (let first = waiting[0]; first; first = waiting[0]) {
+  let next = 0;
+  while (next < jobs.length) {
+    const first = next;
     const completed = completesWithin(timeout, () => {
-      for (let rule = waiting[0]; rule; rule = waiting[0]) {
-        run(rule);
-        waiting.shift();
-      }
+      for (; next < jobs.length; next++) run(jobs[next] as Job);
     });
-    if (!completed && waiting[0] === first) {
+    if (!completed && next === first) {
       const seconds = (timeout / 1000).toFixed(1);
       throw new ForgeError(
         "TIMEOUT",
-        `Regex rule "${first.id}" ran past its time limit of ${seconds} s. Simplify its pattern, or disable it.`,
+        `${nameOf(jobs[first] as Job)} ran past its time limit of ${seconds} s. Simplify its pattern, or disable it.`,
       );
     }
   }
+}
+
+export function runWithinLimit(rules: Rule[], chars: number, run: (rule: Rule) => void): void {
+  runEachWithinLimit(rules, chars, run, ({ id }) => `Regex rule "${id}"`);
 }

@@ -1,6 +1,7 @@
 import { withDefaults } from "../../../shared/render-context.ts";
 import { toMacroText } from "../../../shared/render-helpers.ts";
 import { SLOT_OPTIONS } from "../../../shared/slot-options.ts";
+import { loreSlot } from "../lore/slot.ts";
 import type { Slot, TurnState } from "../turn-state.ts";
 import { piDocsSlot, projectContextSlot, skillsSlot } from "./resources.ts";
 import { type BuiltIn, lines } from "./slot.ts";
@@ -46,7 +47,9 @@ const builtIns: BuiltIn[] = [
   },
 ];
 
-export const BUILT_IN_SLOTS: Slot[] = builtIns.map(({ name, description, text }) => {
+const textSlots: Slot[] = builtIns.map(({ name, description, text }) => {
   const options = SLOT_OPTIONS[name];
   return { name, description, options, render: text && ((item, state) => text(withDefaults(options, item), state)) };
 });
+
+export const BUILT_IN_SLOTS = [...textSlots, loreSlot];

@@ -2,21 +2,10 @@ import * as z from "zod";
 import { isRecord, ownValue } from "../../../shared/json.ts";
 import type { CharacterField } from "../../compiler/dialects/sillytavern/character.ts";
 import type { JsonDocument } from "../../store/json-document.ts";
-import { list, object, orDefault, readFields, text, truthy } from "./fields.ts";
+import { list, object, readFields, text } from "./fields.ts";
+import { cardBookSchema } from "./lorebook.ts";
 
 const field = text.transform((value) => value.replaceAll("\r", "").trim());
-
-const loreSchema = object({
-  comment: text,
-  name: text,
-  keys: z.array(z.string()).catch([]),
-  content: text,
-  constant: truthy,
-  enabled: orDefault(z.boolean(), true).catch(true),
-  insertion_order: z.number().catch(100),
-  position: z.unknown().optional(),
-  extensions: z.record(z.string(), z.unknown()).catch({}),
-});
 
 const cardSchema = object({
   name: field,
@@ -29,8 +18,9 @@ const cardSchema = object({
   post_history_instructions: field,
   creator_notes: field,
   character_version: field,
+  tags: z.array(z.string()).catch([]),
   alternate_greetings: z.union([field.transform((greeting) => (greeting ? [greeting] : [])), list(field)]),
-  character_book: object({ entries: list(loreSchema) }).nullish(),
+  character_book: cardBookSchema.nullish(),
   extensions: z.record(z.string(), z.unknown()).catch({}),
 });
 
@@ -40,11 +30,9 @@ const noteSchema = object({
   role: z.enum(["system", "user", "assistant"]).catch("system"),
 });
 
-export type Lore = z.output<typeof loreSchema>;
-
 export interface Card extends z.output<typeof cardSchema> {
   note?: z.output<typeof noteSchema>;
-  /** The keys of what else it holds, such as tags and assets. */
+  /** The keys of what else it holds, such as assets. */
   unread: string[];
 }
 
@@ -58,11 +46,6 @@ export function readCard(document: JsonDocument): Card {
     .filter(([key, value]) => !Object.hasOwn(cardSchema.shape, key) && (Array.isArray(value) ? value.length : value))
     .map(([key]) => key);
   return { ...card, note: note?.prompt ? note : undefined, unread };
-}
-
-/** Which lore marker an entry belongs to. SillyTavern's own position goes before that of the card format. */
-export function sideOf({ extensions, position }: Lore): "before" | "after" {
-  return (extensions.position ?? Number(position !== "before_char")) === 0 ? "before" : "after";
 }
 
 /** The stack variables that the card's macros print. */

@@ -6,6 +6,7 @@ import type { StackVersion } from "../../store/stack-version.ts";
 import { type Card, readCard } from "./card.ts";
 import { convert } from "./convert.ts";
 import { stemOf, UniqueIds } from "./ids.ts";
+import { bookNameFor, budgetOf, readBook, type Surroundings, withBook } from "./lorebook.ts";
 import { chooseOrder, readPreset, stockPreset } from "./preset.ts";
 import { recognize, type Recognized, type Upload } from "../recognize.ts";
 import { convertScripts } from "./regex.ts";
@@ -21,6 +22,8 @@ export interface DraftOptions {
 export interface Draft {
   text: string;
   report?: Report;
+  /** The lorebook that comes with it. */
+  book?: { name: string; text: string; entries: number };
   /** Each of a preset's orders, with the number of prompts that it lists. */
   orders?: { characterId: number; prompts: number }[];
   characterId?: number;
@@ -53,6 +56,12 @@ export function draftFromTavern(file: Recognized, { id, autoActivate }: Identity
   const card = kind === "card" ? readCard(document) : options.card && cardFrom(options.card);
   const preset = kind === "card" ? stockPreset() : readPreset(document);
   const characterId = chooseOrder(preset, options.characterId);
+  const book = card?.character_book?.entries.length ? card.character_book : undefined;
+  const lore = {
+    characterBook: book && id,
+    characterTags: card?.tags.length ? card.tags : undefined,
+    budget: budgetOf(preset),
+  };
   const stack: StackFile = {
     schemaVersion: 1,
     type: "pi-forge.prompt-stack",
@@ -60,10 +69,18 @@ export function draftFromTavern(file: Recognized, { id, autoActivate }: Identity
     name: (kind === "card" && card?.name) || stemOf(fileName),
     autoActivate,
     import: { source: "sillytavern", file: fileName, characterId, report: reportName(id) },
+    lore: Object.values(lore).some(Boolean) ? lore : undefined,
     ...convert({ preset, card, characterId, set: options.set }, report),
   };
   const orders = preset.orders.map((order) => ({ characterId: order.characterId, prompts: order.entries.length }));
-  return { text: formatJson(stack), report, orders, characterId };
+  const text = formatJson(book ? withBook(stack, id, book, report) : stack);
+  return {
+    text,
+    report,
+    orders,
+    characterId,
+    book: book && { name: id, text: book.text, entries: book.entries.length },
+  };
 }
 
 /** From a stack file, whose comments and layout stay. */
@@ -97,4 +114,16 @@ export function draftWithScripts({ fileName, document }: Recognized, target: Sta
     import: { ...stack.import, report: reportName(id) },
   };
   return { text: rewriteJsonc(target.document?.text ?? "", { ...stack, ...changes }), report };
+}
+
+/** Gives a stack a lorebook. `whole` is needed for one that extends another. */
+export function draftWithBook({ fileName, document }: Recognized, target: StackVersion, whole?: Surroundings): Draft {
+  const report = new Report(fileName);
+  const [name, book] = [bookNameFor(fileName), readBook(document)];
+  const stack = withBook(target.document?.value as StackFile, name, book, report, whole);
+  const text = rewriteJsonc(target.document?.text ?? "", {
+    ...stack,
+    import: { ...stack.import, report: reportName(target.require().id) },
+  });
+  return { text, report, book: { name, text: book.text, entries: book.entries.length } };
 }

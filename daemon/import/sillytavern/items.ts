@@ -18,7 +18,7 @@ export class ItemList {
 
   addPrompt(prompt: ListedPrompt): void {
     const { identifier, name, content, enabled } = prompt;
-    const { report } = this.sources;
+    const { report, formats } = this.sources;
     const isRepeat = this.seen.has(identifier);
     this.seen.add(identifier);
     if (enabled && isMarker(identifier) && content)
@@ -27,6 +27,8 @@ export class ItemList {
 
     const id = identifier.trim() || "prompt";
     const place = placeOf(prompt, report);
+    // Lore that stands among the examples gets their heading, even from a book that is imported later.
+    if (identifier === "dialogueExamples") place.source = { ...place.source, heading: formats.new_example_chat_prompt };
     const effects = place.lost && effectsOf(content);
     if (effects) {
       report.add("changed", "SillyTavern still runs the macros of these, so a comment runs them here.", name);
@@ -73,14 +75,14 @@ export class ItemList {
     if (!enabled) report.add("manual", "The chat history is off, and so are in-chat prompts. Your message is sent.");
   }
 
-  private add({ id = "", name = id, content, greeting, deferred, spare, apart }: Filling, place: Place): void {
+  private add({ id = "", name = id, content, slot, options, greeting, deferred, spare, apart }: Filling, place: Place): void {
     const { formats, report } = this.sources;
     const { inChat, source } = place;
     const enabled = place.enabled && !spare;
     const isDemoted = place.role === "system" && (this.afterMessage || inChat !== undefined);
     const role = isDemoted ? "user" : place.role;
     this.items.push({
-      kind: "block",
+      kind: slot ? "slot" : "block",
       id: this.ids.take(id),
       name,
       enabled,
@@ -91,6 +93,8 @@ export class ItemList {
       deferred,
       squash: (formats.squash_system_messages && place.role === "system" && !apart) || undefined,
       content,
+      slot,
+      options,
       source,
     });
     report.add("converted", enabled ? "Enabled items, in order." : "Disabled items.", name);
@@ -103,6 +107,6 @@ export class ItemList {
     }
     // Where a message may turn out empty, the system items after it stay so, and the layout decides at each turn.
     if (!this.afterMessage && enabled && !inChat && role !== "system")
-      this.afterMessage = alwaysPrints(parseTemplate(sillyTavern, content).nodes);
+      this.afterMessage = alwaysPrints(parseTemplate(sillyTavern, content ?? "").nodes);
   }
 }

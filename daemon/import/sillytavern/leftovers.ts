@@ -6,7 +6,8 @@ import { DEFAULT_NAMES, isCharacterField } from "../../compiler/dialects/sillyta
 import { findMacro } from "../../compiler/dialects/sillytavern/macros.ts";
 import { sillyTavern } from "../../compiler/dialects/sillytavern/dialect.ts";
 import { parseTemplate } from "../../compiler/dialects/index.ts";
-import { type Card, sideOf } from "./card.ts";
+import type { Card } from "./card.ts";
+import { positionsIn } from "./lorebook.ts";
 import { type ListedPrompt, NAMES_AS_PREFIX, type Preset } from "./preset.ts";
 import type { Report } from "./report.ts";
 
@@ -59,17 +60,18 @@ export function reportSettings({ settings, formats }: Preset, report: Report): v
 /** The parts of a card that the preset has no place for, and those that no stack has. */
 export function reportCard(card: Card | undefined, prompts: ListedPrompt[], report: Report): void {
   if (!card) {
-    report.add("manual", "With no `--card`, the character, example and lorebook markers have only what `--set` gave.");
+    report.add("manual", "With no `--card`, the character and example markers have only what `--set` gave.");
     return;
   }
   report.add("converted", "The card fills the markers and the card macros, through the stack's variables.", card.name);
+  const positions = card.character_book ? positionsIn(card.character_book) : [];
   const parts = {
     main: card.system_prompt,
     charDescription: card.description,
     charPersonality: card.personality,
     scenario: card.scenario,
-    worldInfoBefore: card.character_book?.entries.some((entry) => sideOf(entry) === "before"),
-    worldInfoAfter: card.character_book?.entries.some((entry) => sideOf(entry) === "after"),
+    worldInfoBefore: positions.includes("before"),
+    worldInfoAfter: positions.includes("after"),
     dialogueExamples: card.mes_example,
     jailbreak: card.post_history_instructions,
   };
@@ -101,7 +103,7 @@ export function reportNames(given: Record<string, string>, report: Report): void
 /** SillyTavern knows which models take a prefill. A stack is sent as it stands. */
 export function reportClosingReply(items: Item[], report: Report): void {
   const sent = items.filter(
-    ({ enabled, content }) => enabled && (content === undefined || mayPrint(parseTemplate(sillyTavern, content).nodes)),
+    ({ enabled, content, slot }) => enabled && (content === undefined ? slot !== "lore" : mayPrint(parseTemplate(sillyTavern, content).nodes)),
   );
   const listed = sent.findLast((item) => item.depth === undefined);
   const newest = sent.filter((item) => item.depth === 0).sort((a, b) => (a.depthOrder ?? 0) - (b.depthOrder ?? 0));
@@ -118,7 +120,7 @@ export function reportClosingReply(items: Item[], report: Report): void {
 export function reportExtensions(extensions: unknown, report: Report): void {
   for (const [key, value] of Object.entries(isRecord(extensions) ? extensions : {})) {
     if (!value || ["regex_scripts", "depth_prompt", "talkativeness", "fav"].includes(key)) continue;
-    if (key === "world") report.add("manual", "The card links a lorebook. Entries that it does not embed are missing.");
+    if (key === "world") report.add("manual", "The card links a lorebook. If it does not embed that book, import it with `--into`.");
     else report.add("manual", "The data of SillyTavern extensions is left out, and their JavaScript never runs.", key);
   }
 }

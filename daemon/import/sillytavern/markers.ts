@@ -1,9 +1,9 @@
 import type { Item } from "../../../shared/stack-schema.ts";
 import { writesVariables } from "../../compiler/dialects/sillytavern/analysis.ts";
-import { exampleBlocks } from "../../compiler/dialects/sillytavern/character.ts";
+import { exampleBlocks, exampleMessages } from "../../compiler/dialects/sillytavern/character.ts";
 import { sillyTavern } from "../../compiler/dialects/sillytavern/dialect.ts";
 import { parseTemplate } from "../../compiler/dialects/index.ts";
-import { type Card, type Lore, sideOf } from "./card.ts";
+import type { Card } from "./card.ts";
 import type { Formats, Prompt } from "./preset.ts";
 import type { Report } from "./report.ts";
 
@@ -16,8 +16,7 @@ export interface Sources {
 }
 
 /** One of the items that a prompt becomes. What it leaves unsaid comes from the prompt. */
-export type Filling = Partial<Pick<Item, "id" | "name" | "deferred" | "greeting">> & {
-  content: string;
+export type Filling = Partial<Pick<Item, "id" | "name" | "content" | "slot" | "options" | "deferred" | "greeting">> & {
   spare?: boolean;
   /** SillyTavern never squashes it into its neighbours. */
   apart?: boolean;
@@ -33,54 +32,9 @@ function formatted(field: string, format: string): Filling[] {
   return [{ content: !format || format === macro ? macro : `{{#if ${field}}}${format}{{/if}}`, deferred: true }];
 }
 
-function isAlwaysSent({ constant, enabled, extensions }: Lore): boolean {
-  const isCertain = extensions.useProbability === false || (extensions.probability ?? 100) === 100;
-  const isAtMarker = Number(extensions.position ?? 0) <= 1;
-  return constant && enabled && isCertain && isAtMarker;
-}
-
-function lore(side: "before" | "after", { card, formats, report }: Sources): Filling[] {
-  const nameOf = (entry: Lore): string => entry.comment || entry.name || entry.keys.join(", ");
-  const entries = (card?.character_book?.entries ?? []).filter((entry) => entry.content && sideOf(entry) === side);
-  const sent = entries
-    .filter(isAlwaysSent)
-    .toReversed()
-    .sort((a, b) => a.insertion_order - b.insertion_order);
-  const others = entries.filter((entry) => !isAlwaysSent(entry));
-  for (const entry of sent)
-    report.add("converted", "The lorebook's constant entries fill the lore markers.", nameOf(entry));
-  for (const entry of others) {
-    const sentence = "Lorebook entries that go by keywords, chance or depth are disabled items. Enable those you need.";
-    report.add("manual", sentence, nameOf(entry));
-  }
-  const text = sent.map((entry) => entry.content).join("\n");
-  return [
-    { content: text && formats.wi_format.trim() ? formats.wi_format.split("{0}").join(text) : text, deferred: true },
-    ...others.map((entry) => ({
-      id: "lore",
-      name: nameOf(entry),
-      content: entry.content,
-      deferred: true,
-      spare: true,
-    })),
-  ];
-}
-
-/** A block's messages. Each starts at a line that names its speaker, and the first takes in what stands before it. */
-function exampleMessages(block: string, { char = "", user = "" }: Record<string, string>): string[] {
-  const messages: { speaker: string; lines: string[] }[] = [];
-  const preface: string[] = [];
-  for (const line of block.split("\n")) {
-    const named = line.replace(/^(?:\{\{(user|char)\}\}|<(user|bot|char)>):/i, (marker) =>
-      /user/i.test(marker) ? `${user}:` : `${char}:`,
-    );
-    const name = [user, char].find((candidate) => named.startsWith(`${candidate}:`));
-    const speaker = name === user ? "{{user}}" : "{{char}}";
-    const last = messages.at(-1);
-    if (name === undefined || last?.speaker === speaker) (last?.lines ?? preface).push(line);
-    else messages.push({ speaker, lines: [...preface.splice(0), named.slice(name.length + 1)] });
-  }
-  return messages.map(({ speaker, lines }) => `${speaker}: ${lines.join("\n").trim()}`);
+function lore(position: "before" | "after", { formats }: Sources): Filling[] {
+  const wrapper = /^\s*$|^\{0\}$/.test(formats.wi_format) ? undefined : formats.wi_format;
+  return [{ slot: "lore", options: { position, wrapper } }];
 }
 
 function examples({ formats, variables, report }: Sources): Filling[] {
@@ -90,7 +44,8 @@ function examples({ formats, variables, report }: Sources): Filling[] {
   const part = { deferred: true, apart: true };
   return blocks.flatMap((block, index): Filling[] => {
     const [id, name] = [`example-${index + 1}`, `Example ${index + 1}`];
-    const messages = exampleMessages(block, variables);
+    const { char = "", user = "" } = variables;
+    const messages = exampleMessages(block, { char, user }).map(({ speaker, text }) => `{{${speaker}}}: ${text}`);
     if (block && !messages.length)
       report.add("changed", "Examples in which no line names a speaker are disabled.", name);
     return [

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Rule } from "../../../shared/stack-schema.ts";
 import { patternFault } from "../../compiler/regex/replacer.ts";
+import { LORE_ROLE } from "../../compiler/regex/selection.ts";
 import { list, object, text, truthy } from "./fields.ts";
 import { slugOf, type UniqueIds } from "./ids.ts";
 import type { Report } from "./report.ts";
@@ -8,6 +9,7 @@ import type { Report } from "./report.ts";
 const ROLE_OF_PLACEMENT = new Map([
   [1, "user"],
   [2, "assistant"],
+  [5, LORE_ROLE],
 ]);
 const MACRO_MODES = ["replace", "pattern", "escaped-pattern"] as const;
 const MACRO = /\{\{|\\[{}]|(?<![$?k])<(?:user|bot|char|group|charIfNotGroup)>/i;
@@ -80,7 +82,8 @@ function toRule(script: Script, ids: UniqueIds, report: Report): Rule | undefine
   const { pattern, flags } = readPattern(findRegex);
   const mode = MACRO.test(pattern) ? (MACRO_MODES[script.substituteRegex] ?? "replace") : "replace";
   const testable = mode === "replace" ? pattern : pattern.replace(/\{\{[^{}]*\}\}/g, "_");
-  const roles = [...ROLE_OF_PLACEMENT].filter(([number]) => placement.includes(number)).map(([, role]) => role);
+  // Lore is no stored message, so only a script for the prompt reaches it.
+  const roles = [...ROLE_OF_PLACEMENT].filter(([number, role]) => placement.includes(number) && (promptOnly || role !== LORE_ROLE)).map(([, role]) => role);
   const reason = whyReportOnly(script, roles, pattern !== "" && !patternFault(testable, flags));
   if (reason) {
     const matters = !disabled && (promptOnly || !markdownOnly);
@@ -98,7 +101,7 @@ function toRule(script: Script, ids: UniqueIds, report: Report): Rule | undefine
   if (placement.length > roles.length)
     report.add(
       "changed",
-      "These rules run on user and assistant messages only, not on commands, lore or reasoning.",
+      "These rules do not run on commands or reasoning, and only prompt scripts run on lore.",
       name,
     );
 

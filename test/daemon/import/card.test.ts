@@ -89,35 +89,39 @@ test("the greeting counts for the depth of the character's note, and other greet
   );
 });
 
-describe("a lorebook", () => {
-  const entry = (content: string, more: object) => ({ comment: content, content, constant: true, ...more });
-  const entries = [
-    entry("second", { position: "before_char", insertion_order: 2 }),
-    entry("first", { position: "after_char", insertion_order: 1, extensions: { position: 0 } }),
-    entry("after", { position: "after_char" }),
-    entry("keyword", { constant: false, keys: ["tide"] }),
-    entry("chance", { extensions: { probability: 50 } }),
-    entry("depth", { extensions: { position: 4 } }),
-  ];
+describe("an embedded lorebook", () => {
+  const entry = (content: string, more: object) => ({ content, constant: true, enabled: true, ...more });
 
-  test("fills the lore markers with its constant entries, in wi_format", async () => {
+  test("fills the lore markers, in wi_format", async () => {
+    const entries = [
+      entry("second", { position: "before_char", insertion_order: 2 }),
+      entry("first", { position: "after_char", insertion_order: 1, extensions: { position: 0 } }),
+      entry("replaced", { id: 9 }),
+      entry("after", { id: 9 }),
+      entry("off", { enabled: undefined }),
+      entry("keyword", { constant: false, keys: ["HELLO"], secondary_keys: ["absent"], case_sensitive: true, insertion_order: 200 }),
+      entry("minds case", { constant: false, keys: ["HELLO"], extensions: { case_sensitive: true } }),
+      entry("chance", { extensions: { probability: 0 } }),
+      entry("depth", { extensions: { position: 4 } }),
+    ];
     const markers = [marker("worldInfoBefore"), marker("worldInfoAfter")];
-    expect(await played(markers, { character_book: { entries } }, { wi_format: "[{0}]" })).toEqual([
-      "system: [first\nsecond]\n\n[after]",
+    expect(await played(markers, { character_book: { entries, scan_depth: 0, token_budget: 1 } }, { wi_format: "[{0}]" })).toEqual([
+      "system: [first\nsecond]\n\n[after\nkeyword]",
+      "user: depth",
       HELLO,
     ]);
   });
 
-  test("has its other entries reported", () => {
-    const { report } = convert(card({ character_book: { entries } }));
-    expect(listedUnder(report, "go by keywords")).toEqual(["keyword", "chance", "depth"]);
+  test("has the entries reported that can never fire", () => {
+    const entries = [entry("Tides.", { constant: false, comment: "keyless" }), entry("Fares.", {})];
+    expect(listedUnder(convert(card({ character_book: { entries } })).report, "never fire")).toEqual(["keyless"]);
   });
 });
 
 test("the report names what a card loses", () => {
-  const character_book = { entries: [{ content: "Tides.", constant: true }] };
-  const fields = { description: "Tall.", scenario: "Dusk.", character_book, tags: ["sea"], assets: [], creator: "" };
+  const character_book = { entries: [{ content: "Tides.", constant: true, enabled: true }] };
+  const fields = { description: "Tall.", scenario: "Dusk.", character_book, source: ["sea"], assets: [], creator: "" };
   const { report } = convert(preset([marker("scenario"), HISTORY]), { card: upload(card(fields)) });
   expect(listedUnder(report, "the preset has them off")).toEqual(["charDescription", "worldInfoAfter"]);
-  expect(listedUnder(report, "fields of the card")).toEqual(["tags"]);
+  expect(listedUnder(report, "fields of the card")).toEqual(["source"]);
 });

@@ -107,7 +107,7 @@ describe("scripts that need a look", () => {
     ["insert JavaScript", script("a", "<script>alert(1)</script>")],
     ["empty or invalid", script("/(a/", "x")],
     ["empty or invalid", script("", "x")],
-    ["neither user input nor AI output", script("a", "x", { placement: [3, 5, 6] })],
+    ["neither user input nor AI output", script("a", "x", { placement: [3, 6] })],
     ["neither user input nor AI output", script("a", "x", { placement: [] })],
     ["depth range is empty", script("a", "x", { minDepth: 3, maxDepth: 1 })],
   ])("only the report has those that: %s", (words, unfit) => {

@@ -1,4 +1,7 @@
 import { ownValue } from "../../../../shared/json.ts";
+import { staticValues } from "../../../../shared/render-context.ts";
+import { toMacroText } from "../../../../shared/render-helpers.ts";
+import type { Stack } from "../../../../shared/stack-schema.ts";
 import type { TavernMacro } from "./macro.ts";
 
 /** What a card or the user supplies. Each is the stack variable of that name, with the macros that also print it. */
@@ -24,6 +27,13 @@ export type CharacterField = keyof typeof FIELDS;
 
 export const DEFAULT_NAMES = { char: "Assistant", user: "User" };
 
+type Speakers = typeof DEFAULT_NAMES;
+
+export function speakersOf(stack: Stack): Speakers {
+  const nameOf = (speaker: keyof Speakers): string => toMacroText(staticValues(stack)[speaker] ?? "") || DEFAULT_NAMES[speaker];
+  return { char: nameOf("char"), user: nameOf("user") };
+}
+
 export function isCharacterField(name: string): name is CharacterField {
   return Object.hasOwn(FIELDS, name);
 }
@@ -33,6 +43,22 @@ export function exampleBlocks(examples: string): string[] {
   if (examples === "" || examples === "<START>") return [];
   const blocks = examples.split(/<START>/i).map((block) => block.trim());
   return examples.startsWith("<START>") ? blocks.slice(1) : blocks;
+}
+
+/** A block's messages. Each starts at a line that names its speaker, and the first takes in what stands before it. */
+export function exampleMessages(block: string, names: Speakers): { speaker: keyof Speakers; text: string }[] {
+  const messages: { speaker: keyof Speakers; lines: string[] }[] = [];
+  const preface: string[] = [];
+  for (const line of block.split("\n")) {
+    const named = line.replace(/^(?:\{\{(user|char)\}\}|<(user|bot|char)>):/i, (marker) =>
+      /user/i.test(marker) ? `${names.user}:` : `${names.char}:`,
+    );
+    const speaker = (["user", "char"] as const).find((candidate) => named.startsWith(`${names[candidate]}:`));
+    const last = messages.at(-1);
+    if (speaker === undefined || last?.speaker === speaker) (last?.lines ?? preface).push(line);
+    else messages.push({ speaker, lines: [...preface.splice(0), named.slice(names[speaker].length + 1)] });
+  }
+  return messages.map(({ speaker, lines }) => ({ speaker, text: lines.join("\n").trim() }));
 }
 
 export const CHARACTER_MACROS: TavernMacro[] = [

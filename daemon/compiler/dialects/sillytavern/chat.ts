@@ -51,6 +51,11 @@ export const CHAT_MACROS: TavernMacro[] = [
   constant("hasExtension", "false", { args: takes("name") }),
   constant("input", ""),
   constant("original", ""),
-  constant("outlet", "", { args: takes("key") }),
+  {
+    name: "outlet",
+    description: "The lorebook entries that have fired for this outlet.",
+    args: takes("name"),
+    expand: ([name = ""], { lore }) => lore.outlet(name.trim()),
+  },
   constant("banned", "", { args: takes("word") }),
 ];

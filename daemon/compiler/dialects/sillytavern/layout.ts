@@ -37,8 +37,13 @@ function runsOf(items: Item[], continues: (last: Item, next: Item) => boolean): 
   return runs;
 }
 
+/** Lore fills a marker, which is a prompt like any other. */
+function isPrompt(item: Item): boolean {
+  return item.kind === "block" || isSlot(item, "lore");
+}
+
 function squashes(last: Item, next: Item): boolean {
-  return last.role === next.role && [last, next].every((item) => item.squash && item.kind === "block");
+  return last.role === next.role && [last, next].every((item) => item.squash && isPrompt(item));
 }
 
 /**
@@ -48,9 +53,9 @@ function squashes(last: Item, next: Item): boolean {
 function arrange(listed: Item[], rendered: Outputs): Item[] {
   const items = keepPlaces(listed, rendered);
   const hasText = (item: Item): boolean => joinPieces(rendered.get(item.id)?.pieces ?? []) !== "";
-  const sent = items.filter((item) => item.enabled && (item.kind === "slot" || hasText(item)));
+  const sent = items.filter((item) => item.enabled && (!isPrompt(item) || hasText(item)));
 
-  const inChat = sent.filter((item) => item.depth !== undefined && item.kind === "block");
+  const inChat = sent.filter((item) => item.depth !== undefined && isPrompt(item));
   const equals = Map.groupBy(inChat, ({ depth, depthOrder = 0, role }) => `${depth} ${depthOrder} ${role}`);
   for (const group of equals.values()) join(group, rendered, trimPieces);
 

@@ -67,7 +67,7 @@ export function* expandRules(turn: TurnState): Work<Expansions> {
   return expansions;
 }
 
-export function withExpandedRules(stack: Stack, { rules: expansions }: RenderedTurn): Stack {
+export function withExpandedRules(stack: Stack, { rules: expansions }: Pick<RenderedTurn, "rules">): Stack {
   if (!stack.regex || !expansions?.length) return stack;
   const byId = new Map(expansions.map((expansion) => [expansion.id, expansion]));
   const rules = stack.regex.rules.map((rule) => ({ ...rule, ...byId.get(rule.id) }));
