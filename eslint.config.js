@@ -51,7 +51,7 @@ export default defineConfig(
       "The compiler imports only shared.",
     ),
   ),
-  boundary(["daemon/cli/**"], NO_PI, only("^\\.\\./(?!client/index|\\.\\./shared/)", "Use daemon/client.")),
+  boundary(["daemon/cli/**"], NO_PI, only("^\\.\\./(?!client/index|runs/|\\.\\./shared/)", "Use daemon/client.")),
   boundary(["pi-client/**"], only("/(web|daemon)/(?!client/index)", "Use daemon/client.")),
   boundary(
     ["web/**/*.{ts,vue}"],

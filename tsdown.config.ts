@@ -41,11 +41,12 @@ export default defineConfig([
   bundle("worker.js", "daemon/worker/main.ts", "./secretlint.ts"),
   bundle("secretlint.js", "daemon/secrets/secretlint.ts"),
   bundle("client.js", "daemon/client/public.ts"),
+  bundle("promptfoo.js", "daemon/runs/promptfoo.ts"),
   { ...bundle("bin.js", "daemon/cli/bin.ts", "./cli.ts"), target: "node14" },
   bundle("cli.js", "daemon/cli/cli.ts"),
   {
     ...common,
-    entry: { index: "pi-client/index.ts", client: "daemon/client/public.ts" },
+    entry: { index: "pi-client/index.ts", client: "daemon/client/public.ts", promptfoo: "daemon/runs/promptfoo.ts" },
     outDir: "dist/types",
     clean: true,
     dts: { dtsOnly: true },

@@ -1,10 +1,11 @@
-/** `npm start`: real Pi in a scratch project, talking to an offline model, first without a stack and then with one. */
+/** `npm start`: real Pi in a scratch project, talking to an offline model, without a stack, with one, and in a comparison. */
 import { once } from "node:events";
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { styleText } from "node:util";
 import { PI_MANIFEST, Project, ROOT } from "./support/project.ts";
 import type { Received } from "./support/provider.ts";
+import { prepareRuns } from "./support/runs.ts";
 
 const QUESTION = "Review cart.js.";
 const SHOWN_LINES = 12;
@@ -36,6 +37,29 @@ function show(title: string, { tools, system, messages }: Received): void {
   }
 }
 
+async function compare(project: Project): Promise<void> {
+  const [task, check] = ["Keep the total in whole cents.", "grep -q Math.round cart.js"];
+  const edits = [{ oldText: "item.price * 1.2", newText: "Math.round(item.price * 1.2), 0" }];
+  const read = { call: { name: "read", args: { path: "cart.js" } } };
+  const fix = [{ call: { name: "edit", args: { path: "cart.js", edits } } }, { text: "Each price is now rounded." }];
+  project.provider.willReply(read, read, ...fix, read, ...fix);
+  prepareRuns(project);
+  console.log(styleText("bold", "\nA scripted comparison"));
+  console.log("The Pis, copies and checks are real. The replies and prices are scripted, so it judges neither stack.");
+  console.log(`$ pi-forge run --stack none --stack thrifty --check "${check}" "${task}"\n`);
+  const { code, stdout, stderr } = await project.cli(
+    "run",
+    "--stack",
+    "none",
+    "--stack",
+    "thrifty",
+    "--check",
+    check,
+    task,
+  );
+  console.log(code ? stderr + stdout : stdout.trimEnd());
+}
+
 const project = await Project.create();
 const interrupted = Promise.race(["SIGINT", "SIGTERM", "SIGHUP"].map((signal) => once(process, signal)));
 try {
@@ -48,6 +72,8 @@ try {
   await pi.call("new_session");
   await pi.command("/preset use reviewer");
   show("What it got after /preset use reviewer", await pi.ask(QUESTION));
+
+  await compare(project);
 
   console.log(`\n${await pi.command("/preset ui")}`);
   if (process.stdout.isTTY) {

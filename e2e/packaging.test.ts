@@ -119,6 +119,6 @@ test("the demo shows a request with no stack and with one, and ends by itself of
   const { code, stdout } = await project.node([join(ROOT, "e2e/demo.ts")]);
   expect(code).toBe(0);
   expect(stdout).toMatch(
-    /offline[^]*with no stack[^]*bash[^]*use reviewer[^]*You review code[^]*http:\/\/127\.0\.0\.1/,
+    /offline[^]*with no stack[^]*bash[^]*use reviewer[^]*You review code[^]*scripted comparison[^]*none +1\/1[^]*thrifty +1\/1[^]*http:\/\/127\.0\.0\.1/,
   );
 });

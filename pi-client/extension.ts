@@ -10,12 +10,15 @@ import { redactBranch, redactCompaction } from "./request/summaries.ts";
 import { objectionTo } from "./request/tool-guard.ts";
 import { permittedSearchResult } from "./state/tool-servers.ts";
 import { Report } from "./request/report.ts";
+import { isSuperseded, lendTrust } from "./run-copy.ts";
 import { Session } from "./session.ts";
 
 export { registerMacro, registerSlot } from "./packages.ts";
 
 /** Registers the hooks and commands. Nothing starts here: Pi also runs factories for sessions that never begin. */
 export function install(pi: ExtensionAPI, lib: PiLibrary): void {
+  if (isSuperseded(lib)) return;
+  lendTrust(pi, lib);
   pi.registerFlag("stack", { type: "string", description: "The prompt stack to start with, or none" });
   if (compareVersions(lib.agent.VERSION, MINIMUM_PI) < 0) {
     const message = `Pi ${MINIMUM_PI} or newer is needed, and this is ${lib.agent.VERSION}. No stack is in force.`;

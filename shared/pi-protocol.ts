@@ -21,6 +21,16 @@ export const TRUST_HEADER = "x-forge-trust";
 /** How far a caller trusts the project: not at all, with its stacks, or with its modules too. */
 export type Trust = "none" | "stacks" | "code";
 
+/** The environment variable that holds a `RunCopy`, as JSON. */
+export const RUN_VARIABLE = "PI_FORGE_RUN";
+
+/** What `pi-forge run` tells its Pi: where it works, what that is a copy of, and which pi-forge it was given. */
+export interface RunCopy {
+  copy: string;
+  original: string;
+  extension: string;
+}
+
 /** One version of one stack. */
 export interface StackRef {
   selector: string;

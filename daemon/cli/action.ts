@@ -1,4 +1,4 @@
-import { type Command, CommanderError } from "commander";
+import { type Command, CommanderError, InvalidArgumentError } from "commander";
 import { errorText } from "../../shared/errors.ts";
 import { ownValue } from "../../shared/json.ts";
 import { printable } from "../../shared/text.ts";
@@ -42,6 +42,11 @@ export class Project {
   close(): void {
     this.transport?.close();
   }
+}
+
+export function positiveInteger(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
+  return Number(text);
 }
 
 /** Makes a commander action of `run`, which gets the project, then the command's arguments and options. */

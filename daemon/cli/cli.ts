@@ -3,6 +3,7 @@ import { BUILD } from "../client/index.ts";
 import { EXIT } from "./action.ts";
 import { addDaemonCommands } from "./daemon-commands.ts";
 import { addInspectCommands } from "./inspect-commands.ts";
+import { addRunCommand } from "./run-command.ts";
 import { addWriteCommands } from "./write-commands.ts";
 
 const program = new Command("pi-forge")
@@ -17,6 +18,7 @@ const program = new Command("pi-forge")
 
 addInspectCommands(program);
 addWriteCommands(program);
+addRunCommand(program);
 addDaemonCommands(program);
 
 program.parseAsync().catch((error: unknown) => {

@@ -1,10 +1,10 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { countLevel, type Diagnostic, formatDiagnostic } from "../../shared/diagnostics.ts";
 import { previewText, SAMPLE_NOTE } from "../../shared/preview-text.ts";
 import { requestsText } from "../../shared/requests.ts";
 import { stacksText, validationText } from "../../shared/stack-text.ts";
 import type { DaemonApi } from "../client/index.ts";
-import { action, type Outcome, type Project } from "./action.ts";
+import { action, type Outcome, positiveInteger, type Project } from "./action.ts";
 
 interface Trial {
   message?: string;
@@ -56,17 +56,17 @@ async function preview(project: Project, id: string, { message, session }: Trial
 
 async function diff(project: Project, a: string, b: string, { message, session }: Trial): Promise<Outcome> {
   const data = await (await withCurrentModules(project)).stacks.diff.query({ a, b, message, sessionId: session });
-  return { data, text: (data.sample ? SAMPLE_NOTE : "") + (data.diff || "The two send the same request. Their policies and rules are the same too.") };
+  return {
+    data,
+    text:
+      (data.sample ? SAMPLE_NOTE : "") +
+      (data.diff || "The two send the same request. Their policies and rules are the same too."),
+  };
 }
 
 async function requests(project: Project, { session, limit }: { session?: string; limit?: number }): Promise<Outcome> {
   const logged = (await (await project.connectIfRunning())?.requests.list.query({ sessionId: session, limit })) ?? [];
   return { data: logged, text: requestsText(logged) };
-}
-
-function positiveInteger(text: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
-  return Number(text);
 }
 
 function withTrialOptions(command: Command): Command {

@@ -1,7 +1,7 @@
 /** The daemon's one door, for the Pi extension and the command line. */
 export { BUILD } from "../lifecycle/build.ts";
 export { hasProjectModules, hasProjectStacks, hasStacks } from "../lifecycle/folders.ts";
-export { type Paths, pathsFor } from "../lifecycle/paths.ts";
+export { isInside, type Paths, pathsFor } from "../lifecycle/paths.ts";
 export { digestsOf, MESSAGES_PER_DIGEST } from "./digest.ts";
 export { errorCode } from "./error-code.ts";
 export { importInput, type ImportOptions } from "./import-input.ts";

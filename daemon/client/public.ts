@@ -3,6 +3,8 @@ import { pathsFor } from "../lifecycle/paths.ts";
 import { ensureDaemon } from "./locate.ts";
 import { type DaemonApi, Transport } from "./transport.ts";
 
+export type { Run, RunOptions, RunProgress, RunReport } from "../runs/contract.ts";
+export { run } from "../runs/run.ts";
 export { errorCode } from "./error-code.ts";
 
 export type ForgeClient = Omit<DaemonApi, "pi"> & {

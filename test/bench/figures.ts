@@ -15,17 +15,21 @@ export function milliseconds(value: number): string {
 }
 
 /** Times both in pairs, and swaps who goes first, so that a drift of the machine hits both alike. */
-export async function againstStock(
-  name: string,
-  { pairs, limit }: { pairs: number; limit?: number },
-  time: (stock: boolean) => Promise<number>,
-): Promise<Figure> {
+export async function inPairs(pairs: number, time: (stock: boolean) => Promise<number>) {
   const times = { stock: [] as number[], ours: [] as number[] };
   for (let pair = 0; pair < pairs; pair++) {
     for (const stock of pair % 2 ? [true, false] : [false, true])
       times[stock ? "stock" : "ours"].push(await time(stock));
   }
-  const [ours, stock] = [median(times.ours), median(times.stock)];
+  return { ours: median(times.ours), stock: median(times.stock) };
+}
+
+export async function againstStock(
+  name: string,
+  { pairs, limit }: { pairs: number; limit?: number },
+  time: (stock: boolean) => Promise<number>,
+): Promise<Figure> {
+  const { ours, stock } = await inPairs(pairs, time);
   return {
     name,
     value: `${(ours / stock).toFixed(2)}x (${milliseconds(ours)} against ${milliseconds(stock)})`,

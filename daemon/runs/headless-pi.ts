@@ -1,0 +1,115 @@
+import { join } from "node:path";
+import { RUN_VARIABLE, type RunCopy } from "../../shared/pi-protocol.ts";
+import { billOf, type ProviderUsage } from "../../shared/requests.ts";
+import { type ChildOptions, runChild } from "./child.ts";
+import type { Settings, Spending } from "./contract.ts";
+
+const OURS = "pi-forge: ";
+
+type Usage = Omit<ProviderUsage, "cost"> & { cost: { total: number } };
+
+interface PiMessage {
+  role: string;
+  content: { type: string; text?: string }[];
+  usage?: Usage;
+  stopReason?: string;
+  errorMessage?: string;
+}
+
+/** The fields of Pi's JSON events that are read here. */
+interface PiEvent {
+  type?: string;
+  message?: PiMessage;
+  result?: { usage?: Usage };
+  entry?: { type: string; usage?: Usage };
+}
+
+function usageIn({ type, message, result, entry }: PiEvent): Usage | undefined {
+  if (type === "message_end") return message?.usage;
+  if (type === "compaction_end") return result?.usage;
+  return entry?.type === "usage" ? entry.usage : undefined;
+}
+
+export function spendingOf(usages: ProviderUsage[]): Pick<Spending, "cost" | "tokens" | "hitRate"> {
+  const sum = (field: keyof ProviderUsage): number => usages.reduce((total, usage) => total + (usage[field] ?? 0), 0);
+  const parts = {
+    input: sum("input"),
+    output: sum("output"),
+    cacheRead: sum("cacheRead"),
+    cacheWrite: sum("cacheWrite"),
+  };
+  return { ...billOf(usages), tokens: { ...parts, total: Object.values(parts).reduce((a, b) => a + b) } };
+}
+
+/** One task in the Pi on the PATH. What it has said and spent can be read at any time, also after an error. */
+export class HeadlessPi {
+  warnings: string[] = [];
+  private readonly usages: ProviderUsage[] = [];
+  private readonly replies: PiMessage[] = [];
+  private seconds = 0;
+  private rest = "";
+
+  /** `onPause` is called between two requests, where Pi can be stopped without wasting one. */
+  constructor(private readonly onPause: () => void) {}
+
+  get reply(): string {
+    return (this.replies.at(-1)?.content ?? []).flatMap(({ text }) => text ?? []).join("\n");
+  }
+
+  get spending(): Spending {
+    const calls = this.replies.flatMap(({ content }) => content.filter(({ type }) => type === "toolCall"));
+    const { replies, usages, seconds } = this;
+    return { ...spendingOf(usages), requests: replies.length, toolCalls: calls.length, seconds };
+  }
+
+  async work(
+    { task, model, approve }: Settings,
+    { stack, session, ...place }: { stack: string; session: string } & Omit<RunCopy, "extension">,
+    options: ChildOptions,
+  ): Promise<void> {
+    const copy: RunCopy = { ...place, extension: join(import.meta.dirname, "pi-forge.ts") };
+    const args = ["--mode", "json", "--session", session, "-e", copy.extension, `--stack=${stack}`];
+    if (model) args.push("--model", model);
+    if (approve) args.push("--approve");
+    const start = performance.now();
+    const { exitCode, stderr } = await runChild("pi", args, {
+      ...options,
+      env: { [RUN_VARIABLE]: JSON.stringify(copy) },
+      // As an argument, a task that starts with - or @ would be an option or a file.
+      input: task,
+      onOutput: (text) => this.read(text),
+    }).finally(() => (this.seconds = (performance.now() - start) / 1000));
+
+    const lines = stderr.split("\n");
+    this.warnings = lines.flatMap((line) => (line.startsWith(OURS) ? line.slice(OURS.length) : []));
+    const last = this.replies.at(-1);
+    if (stderr.includes('Flag "--stack" conflicts'))
+      throw new Error(`${lines[0]}\nIf that is an older pi-forge, update it with pi update.`);
+    if (exitCode || !last) throw new Error(stderr.trim() || `Pi ended with exit code ${exitCode} and no reply.`);
+    // Pi's JSON mode exits with 0 after these.
+    if (last.stopReason === "error" || last.stopReason === "aborted")
+      throw new Error(last.errorMessage ?? `The request ended as "${last.stopReason}".`);
+  }
+
+  /** readline would also split at U+2028, which JSON may hold. */
+  private read(text: string): void {
+    const lines = text.split("\n");
+    lines[0] = this.rest + lines[0];
+    this.rest = lines.pop() ?? "";
+    for (const line of lines) {
+      try {
+        this.note(JSON.parse(line) as PiEvent);
+      } catch {
+        // A wrapper script or another extension may print too.
+      }
+    }
+  }
+
+  private note(event: PiEvent): void {
+    const usage = usageIn(event);
+    if (usage) this.usages.push({ ...usage, cost: usage.cost.total });
+    if (event.type !== "message_end" || event.message?.role !== "assistant") return;
+    this.replies.push(event.message);
+    if (event.message.stopReason === "toolUse") this.onPause();
+  }
+}
