@@ -72,7 +72,7 @@ export const stacksRouter = router({
 
   /**
    * Replaces `revision`, or creates the stack if there is none: with `undelete`, in the file that it was deleted from.
-   * A stack that does not load is refused. With `refuseErrors`, so is a text with any error in the named Pi's view.
+   * A stack that does not load is refused. With `refuseErrors`, so is a text with errors that stop a request, in the named Pi's view.
    */
   save: trustedProcedure
     .input(
@@ -93,7 +93,8 @@ export const stacksRouter = router({
       if (input.refuseErrors) {
         const resolved = requireLoaded(ctx.library.resolve({ id: input.id, text }, ctx.caller));
         const check = await ctx.workbench.checker(viewerOf(ctx, input.sessionId));
-        const errors = (await check(resolved)).filter(({ level }) => level === "error");
+        const isOptional = (id?: string): boolean => resolved.stack.items.some((it) => it.optional && it.id === id);
+        const errors = (await check(resolved)).filter(({ level, itemId }) => level === "error" && !isOptional(itemId));
         if (errors.length) throw new ForgeError("PRECONDITION_FAILED", firstError(errors), errors);
       }
       if (input.undelete) return summarize(ctx.writer.undelete(input.id, text));

@@ -141,9 +141,10 @@ test("completion replaces the whole word, takes Tab, and offers parameters first
   await keyboard.type(" | up");
   await accept(/^upper/, "{{ parameters.tone | upper }}");
   await expect(editor.preview).toContainText("DRY");
-  await editor.write(editor.text, " ");
+  await keyboard.press("ControlOrMeta+a");
+  await keyboard.press("Backspace");
   await keyboard.type("{% if gre");
-  await accept(/^runtime\.tool\.grep/, " {% if runtime.tool.grep");
+  await accept(/^runtime\.tool\.grep/, "{% if runtime.tool.grep");
 
   await editor.tab("Parameters");
   await editor.field("Name").fill("my tone");
@@ -156,6 +157,7 @@ test("an item that fails stops the request, unless it is ticked as optional", as
   await expect(stopped).toBeVisible();
   await editor.field("Leave it out if it fails").check();
   await expect(stopped).toBeHidden();
+  await editor.save();
 });
 
 test("a user's slot gets a form from its options, and a changed module is reloaded", async ({ project, open }) => {

@@ -117,7 +117,11 @@ test("a draft that does not load is explained in the form's words, until it is e
   await expect(editor.find("region", "Test bench").getByRole("alert")).toContainText(
     "Max messages: This must be 1 or more.",
   );
-  await expect(editor.page.locator("main")).not.toContainText("maxMessages");
+  await editor.field("Max messages").fill("");
+  await editor.field("Min depth").fill("2");
+  await editor.field("Max depth").fill("1");
+  await expect(editor.problems).toContainText("rule › Max depth: “Max depth” is below “Min depth”");
+  await expect(editor.page.locator("main")).not.toContainText(/maxMessages|minDepth|maxDepth|toolResult/);
 });
 
 test("an id that is taken leaves the item the id that it had", async ({ project, open }) => {

@@ -1,7 +1,6 @@
 import type { Pi } from "../support/pi.ts";
 import type { Project } from "../support/project.ts";
 import { block, example, history } from "../support/stacks.ts";
-import { startPi } from "./test.ts";
 
 function section(id: string, name: string) {
   return { kind: "slot", id, role: "system", slot: "pi-section", options: { name } };
@@ -76,15 +75,15 @@ function enabled(identifier: string) {
 export async function showcase(project: Project): Promise<Pi> {
   for (const stack of [REVIEWER, example("default"), example("read-only-scout")]) project.writeStack(stack);
   project.writeStack(example("translator"), "global");
-  const models = JSON.parse(project.read("~/.pi/agent/models.json"));
-  models.providers["offline-openai"].models[0].contextWindow = 32_000;
-  project.write("~/.pi/agent/models.json", models);
   project.write("refund.ts", "export const refund = (cents: number) => Math.round(cents / 3) * 3;\n");
   project.provider.willReply(
     { call: { name: "read", args: { path: "refund.ts" } } },
     { text: "refund.ts:1 loses a cent: refund(100) gives 99." },
   );
-  const pi = await startPi(project, "refunds", "--stack", REVIEWER.id);
+  const pi = project.startPi({
+    args: ["--approve", "--name", "refunds", "--stack", REVIEWER.id],
+    model: { contextWindow: 32_000 },
+  });
   await pi.turn("Review refund.ts. It failed for card 4000123412341234.");
   return pi;
 }

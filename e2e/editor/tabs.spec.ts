@@ -66,7 +66,6 @@ test("each tab's edits reach the file, and its comments and unknown keys stay", 
         {
           id: "rule",
           stage: "compiled",
-          frequency: "turn",
           pattern: "\\d+",
           flags: "g",
           replace: "#",

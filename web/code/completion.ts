@@ -36,10 +36,14 @@ function candidates({ filter, tool }: Place, syntax: Syntax, { names, filters, t
   return syntax === "templates" ? [...names, ...tools.map(({ name }) => ({ name: `runtime.tool.${name}` }))] : names;
 }
 
+/** Where a part of a dotted name starts with the word, or -1. */
+function partAt(name: string, word: string): number {
+  return `.${name.toLowerCase()}`.indexOf(`.${word}`);
+}
+
 /** The stack's own values first, and then the names in which a part starts with the word. */
 function ranked(names: MacroInfo[], word: string): MacroInfo[] {
-  const rank = ({ name, source }: MacroInfo): number =>
-    (`.${name.toLowerCase()}`.includes(`.${word}`) ? 0 : 2) + (source === "stack" ? 0 : 1);
+  const rank = ({ name, source }: MacroInfo): number => (partAt(name, word) < 0 ? 2 : 0) + (source === "stack" ? 0 : 1);
   return names.filter(({ name }) => name.toLowerCase().includes(word)).sort((a, b) => rank(a) - rank(b));
 }
 
@@ -71,7 +75,7 @@ function offer(context: CompletionContext, syntax: Syntax, vocabulary: Vocabular
     options: ranked(candidates(place, syntax, vocabulary), word).map((name) => completionOf(name, place.opening ?? "")),
     filter: false,
     getMatch({ label }) {
-      const start = label.toLowerCase().indexOf(word);
+      const start = Math.max(partAt(label, word), label.toLowerCase().indexOf(word));
       return [start, start + word.length];
     },
     update: (_result, _from, _to, next) => offer(next, syntax, vocabulary),

@@ -26,7 +26,8 @@ export function useFields<Owner extends object>(
   const problems = useProblems();
   return (key, fallback) => ({
     modelValue: owner()?.[key],
-    "onUpdate:modelValue": (value) => draft.set([...path(), key], value, fallback ?? blankLike(owner()?.[key])),
+    "onUpdate:modelValue": (value) =>
+      draft.set([...path(), key], value === fallback ? undefined : value, fallback ?? blankLike(owner()?.[key])),
     problems: problems.under(formatPath([...path(), key])),
     ...(fallback !== undefined && { fallback }),
   });

@@ -3,7 +3,7 @@ import { computed } from "vue";
 import type { FieldProps } from "./field.ts";
 import FieldNotes from "./FieldNotes.vue";
 
-const { options } = defineProps<FieldProps & { options: readonly string[] }>();
+const { options } = defineProps<FieldProps & { options: readonly string[]; labelOf?: (value: string) => string }>();
 /** Nothing chosen is no value. */
 const model = defineModel<string[]>();
 
@@ -19,7 +19,7 @@ const offered = computed(() => new Set([...options, ...chosen.value]));
     <legend class="small muted">{{ label }}</legend>
     <div class="row choices">
       <label v-for="value in offered" :key="value" class="row">
-        <input v-model="chosen" type="checkbox" :value />{{ value }}
+        <input v-model="chosen" type="checkbox" :value />{{ labelOf?.(value) ?? value }}
       </label>
     </div>
     <FieldNotes :hint :problems />

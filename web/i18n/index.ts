@@ -34,8 +34,9 @@ export function formatNumber(value: number): string {
   return numbers.value.format(value);
 }
 
+/** `a, b, or c` */
 export function formatList(parts: string[]): string {
-  return new Intl.ListFormat(language.value).format(parts);
+  return new Intl.ListFormat(language.value, { type: "disjunction" }).format(parts);
 }
 
 export function formatTime(at: number): string {

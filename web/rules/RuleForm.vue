@@ -9,7 +9,7 @@ import TextField from "../forms/TextField.vue";
 import { t } from "../i18n/index.ts";
 import type { Entry, EntryList } from "../lists/entries.ts";
 import IdentityFields from "../lists/IdentityFields.vue";
-import type { RuleFile } from "./rule.ts";
+import { roleLabel, type RuleFile } from "./rule.ts";
 import TestBench from "./TestBench.vue";
 
 const { entry } = defineProps<{ list: EntryList<RuleFile>; entry: Entry<RuleFile> }>();
@@ -55,8 +55,9 @@ const field = useFields(
     v-bind="field('targets')"
     :label="t('rules.targets')"
     :options="['system', 'messages']"
+    :label-of="roleLabel"
   />
-  <ChoicesField v-bind="field('roles')" :label="t('rules.roles')" :options="MESSAGE_ROLES" />
+  <ChoicesField v-bind="field('roles')" :label="t('rules.roles')" :options="MESSAGE_ROLES" :label-of="roleLabel" />
   <div class="fields limits">
     <NumberField v-bind="field('minDepth')" :label="t('rules.minDepth')" :title="t('rules.depthHint')" :min="0" />
     <NumberField v-bind="field('maxDepth')" :label="t('rules.maxDepth')" :title="t('rules.depthHint')" :min="0" />

@@ -13,7 +13,7 @@ import NoteBanner from "../ui/NoteBanner.vue";
 import SegmentedSwitch from "../ui/SegmentedSwitch.vue";
 import { useStored } from "../ui/stored.ts";
 import { failureText } from "../workspace/places.ts";
-import type { RuleFile } from "./rule.ts";
+import { roleLabel, type RuleFile } from "./rule.ts";
 
 const SHOWN_MESSAGES = 30;
 
@@ -29,7 +29,7 @@ const input = computed(() => {
   const { text, stack } = draft.settled;
   if (!stack?.regex?.rules?.[entry.index]?.pattern) return undefined;
   const onSample = subject.value === "sample" ? { text: sample.value, place: place.value } : undefined;
-    return { id: draft.saved?.selector, text, rule: entry.index, sample: onSample, sessionId: trial.sessionId };
+  return { id: draft.saved?.selector, text, rule: entry.index, sample: onSample, sessionId: trial.sessionId };
 });
 const { data, error } = useQuery(
   ["requests"],
@@ -88,7 +88,9 @@ const gaps = computed(() => {
             :key="index"
             class="card"
           >
-            <dt class="small muted">{{ t("bench.before") }}{{ subject === "history" ? ` · ${role}` : "" }}</dt>
+            <dt class="small muted">
+              {{ t("bench.before") }}{{ subject === "history" ? ` · ${roleLabel(role)}` : "" }}
+            </dt>
             <dd class="verbatim"><MarkedText :text="before" :spans="matches" /></dd>
             <dt class="small muted">{{ t("bench.after") }}</dt>
             <dd class="verbatim">{{ after }}</dd>

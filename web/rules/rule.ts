@@ -1,4 +1,5 @@
 import type { StackFile } from "../../shared/stack-schema.ts";
+import { t } from "../i18n/index.ts";
 
 export type RuleFile = NonNullable<NonNullable<StackFile["regex"]>["rules"]>[number];
 
@@ -11,3 +12,21 @@ export const NEW_RULE: RuleFile = {
   flags: "g",
   replace: "",
 };
+
+const LABELLED = [
+  "system",
+  "messages",
+  "user",
+  "assistant",
+  "toolResult",
+  "custom",
+  "bashExecution",
+  "branchSummary",
+  "compactionSummary",
+] as const;
+
+/** A file may name a role that does not exist. */
+export function roleLabel(role: string): string {
+  const known = LABELLED.find((it) => it === role);
+  return known ? t(`role.${known}`) : role;
+}

@@ -72,9 +72,25 @@ export function placeOf({ itemId, ruleId, path, line, file = "" }: Diagnostic, s
   return labels.join(" › ");
 }
 
-/** The schema's complaints are worded for someone who writes JSON. */
+/** The checks whose own words name keys and values that a form shows under other names. */
+const REWORDED = new Map<string, MessageKey>([
+  ["invalid-depth", "problems.depths"],
+  ["invalid-finalize", "problems.finalize"],
+  ["invalid-macros", "problems.macros"],
+  ["frequency-unused", "problems.frequency"],
+]);
+
+function labelOf(path: string): string {
+  const label = LABELS.get(path);
+  return label ? `“${t(label)}”` : path;
+}
+
+/** The daemon words its complaints for someone who writes JSON. */
 export function inFormWords(problem: Diagnostic): Diagnostic {
-  if (problem.code !== "invalid-value") return problem;
+  const reworded = REWORDED.get(problem.code);
+  if (reworded) return { ...problem, message: t(reworded) };
+  if (problem.code !== "invalid-value")
+    return { ...problem, message: problem.message.replace(/\bcontext\.\w+/g, labelOf) };
   const [, least] = /^must be (\d+) or more/.exec(problem.message) ?? [];
   if (least) return { ...problem, message: t("problems.atLeast", { least }) };
   return /^(is missing|must not be empty)/.test(problem.message)
