@@ -123,3 +123,35 @@ test("the payload's search goes from match to match, and a payload that was drop
   await editor.find("list", "Timeline").getByRole("listitem").last().click();
   await expect(editor.page.getByText("was captured, but its payload is gone")).toBeVisible();
 });
+
+test("the bill is shown for a request and its conversation, and following a remedy ends its break", async ({
+  project,
+  open,
+}) => {
+  const editor = await open({
+    id: "default",
+    items: [block("main", "Hi."), history(), block("note", "Be brief.", "user")],
+  });
+  const model = { contextWindow: 100_000, cost: { input: 1000, output: 0, cacheRead: 100, cacheWrite: 0 } };
+  const pi = project.startPi({ args: ["--approve"], model });
+  for (const message of ["One", "Two"]) await pi.turn(message);
+  await editor.choose("Requests");
+  const usages = (await (await project.connect()).requests.list.query()).map(({ usage }) => usage!);
+  const { input, cacheRead, cost = 0 } = usages[1]!;
+  expect(cost).toBeGreaterThan(0.01);
+  const rate = `${Math.round((100 * cacheRead) / (input + cacheRead))}%`;
+  await expect(editor.find("region", "Reported by the provider")).toContainText(
+    `Hit rate${rate}Cost$${cost.toFixed(2)}`,
+  );
+  const bill = editor.find("region", "Cost of the conversation");
+  await expect(bill).toContainText(`2 logged requests$${(cost + usages[0]!.cost!).toFixed(2)}`);
+  await expect(bill.locator("rect.cost")).toHaveCount(2);
+
+  await expect(editor.find("region", "Request")).toContainText("Tick “Keep each copy”");
+  await editor.click("Open the item");
+  await editor.field("Keep each copy").check();
+  await editor.save();
+  for (const message of ["Three", "Four"]) await pi.turn(message);
+  await editor.choose("Requests");
+  await expect(editor.find("list", "Timeline").getByRole("listitem")).toHaveText([/Prefix kept/, /./, /./, /./]);
+});

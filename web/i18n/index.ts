@@ -34,6 +34,10 @@ export function formatNumber(value: number): string {
   return numbers.value.format(value);
 }
 
+export function formatPercent(share: number): string {
+  return share.toLocaleString(language.value, { style: "percent" });
+}
+
 /** `a, b, or c` */
 export function formatList(parts: string[]): string {
   return new Intl.ListFormat(language.value, { type: "disjunction" }).format(parts);

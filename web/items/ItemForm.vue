@@ -64,6 +64,12 @@ const ownProblems = computed(() => problems.all.filter(({ path }) => path === fo
   <BlockText v-else :entry />
   <div class="row flags">
     <CheckField
+      v-if="isMessage || item.keep"
+      v-bind="field('keep')"
+      :label="t('items.keep')"
+      :title="t('items.keepHint')"
+    />
+    <CheckField
       v-if="!isHistory(item)"
       v-bind="field('optional')"
       :label="t('items.optional')"

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed } from "vue";
-import type { LoggedRequest } from "../../shared/requests.ts";
-import { formatNumber, t } from "../i18n/index.ts";
+import { billOf, dollars, type LoggedRequest } from "../../shared/requests.ts";
+import { formatNumber, formatPercent, t } from "../i18n/index.ts";
 import type { Place } from "../shell/navigation.ts";
 import LevelIcon from "../ui/LevelIcon.vue";
 
@@ -19,6 +19,8 @@ const figures = computed(() => {
       cacheWrite: shown(usage?.cacheWrite),
       input: shown(usage?.input),
       output: shown(usage?.output),
+      hitRate: usage ? formatPercent(billOf([usage]).hitRate) : shown(),
+      cost: usage?.cost === undefined ? shown() : dollars(usage.cost),
     },
   };
 });
@@ -27,7 +29,7 @@ const cause = computed(() => request.cache?.break);
 const itemName = computed(() => names?.get(cause.value?.itemId ?? ""));
 const subjects = computed(() => {
   const { itemId: item = "", ruleId: rule = "", macro, section = "" } = cause.value ?? {};
-  return { item, rule, section, macro: `{{${macro}}}`, model: request.model ?? "" };
+  return { item, rule, section, macro: `{{${macro}}}`, model: request.route ?? request.model ?? "" };
 });
 const culprit = computed((): { place: Place; label: string } | undefined => {
   const { itemId: item, ruleId: rule } = cause.value ?? {};
@@ -53,7 +55,7 @@ const culprit = computed((): { place: Place; label: string } | undefined => {
     <div class="grow">
       <h3>{{ [t(`cause.${cause.kind}`), itemName].filter(Boolean).join(" · ") }}</h3>
       <p>{{ t(`causeDetail.${cause.kind}`, subjects) }}</p>
-      <p class="muted">{{ t(`remedy.${cause.kind}`) }}</p>
+      <p class="muted">{{ t(`remedy.${cause.remedyKind}`) }}</p>
     </div>
     <button v-if="culprit" type="button" class="button" @click="emit('edit', culprit.place)">
       {{ culprit.label }}
@@ -76,7 +78,8 @@ const culprit = computed((): { place: Place; label: string } | undefined => {
 
 dl {
   display: flex;
-  gap: 20px;
+  flex-wrap: wrap;
+  gap: 4px 20px;
   margin-top: 4px;
 }
 

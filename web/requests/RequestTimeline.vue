@@ -8,6 +8,7 @@ import { useNotices } from "../shell/notices.ts";
 import IconButton from "../ui/IconButton.vue";
 import NoteBanner from "../ui/NoteBanner.vue";
 import { useArmings } from "./armings.ts";
+import ConversationBill from "./ConversationBill.vue";
 import RequestRow from "./RequestRow.vue";
 import { useRequests } from "./store.ts";
 
@@ -67,6 +68,7 @@ function toggleArmed(session: Session): Promise<void> {
         <RequestRow :request :aria-current="request === requests.selected" @click="requests.pick(request.id)" />
       </li>
     </ol>
+    <ConversationBill v-if="requests.selected" :session-id="requests.selected.sessionId" />
   </nav>
 </template>
 

@@ -33,9 +33,9 @@ const LABELS = new Map<string, MessageKey>([
   ["items", "tabs.items"],
   ["items.id", "common.id"],
   ["items.content", "items.text"],
-  ...(["role", "slot", "options", "depth", "depthOrder", "optional", "greeting", "deferred", "squash"] as const).map(
-    (key) => [`items.${key}`, `items.${key}`] as const,
-  ),
+  ...(
+    ["role", "slot", "options", "depth", "depthOrder", "optional", "keep", "greeting", "deferred", "squash"] as const
+  ).map((key) => [`items.${key}`, `items.${key}`] as const),
   ["regex", "tabs.regex"],
   ["regex.rules", "rules.title"],
   ["regex.rules.id", "common.id"],
