@@ -59,7 +59,7 @@ export function install(pi: ExtensionAPI, lib: PiLibrary): void {
     }
   });
   pi.on("before_provider_request", ({ payload }) => {
-    if (current?.turns.settings) applySettings(payload, current.turns.settings, lib);
+    if (current?.turns.settings) applySettings(payload, current.turns.settings, current);
     return current?.capture.capture(payload, current.turns.latest?.id);
   });
 
@@ -71,7 +71,7 @@ export function install(pi: ExtensionAPI, lib: PiLibrary): void {
   pi.on("tool_result", (result) => permittedSearchResult(result, current?.turns.stack?.tools));
   pi.on("message_end", async ({ message }, ctx) => {
     const session = sessionOf(ctx);
-    session.turns.noteMessage(message);
+    await session.turns.noteMessage(message);
     return { message: await finalize(session, session.turns.stack, message) };
   });
 

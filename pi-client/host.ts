@@ -5,7 +5,10 @@ import type * as tui from "@earendil-works/pi-tui";
 /** What the entry imports from Pi's packages. */
 export interface PiLibrary
   extends
-    Pick<typeof ai, "getCurrentSystemMessage" | "getToolStateChanges" | "renderSystemMessageUpdate">,
+    Pick<
+      typeof ai,
+      "clampThinkingLevel" | "getCurrentSystemMessage" | "getToolStateChanges" | "renderSystemMessageUpdate"
+    >,
     Pick<typeof tui, "matchesKey" | "truncateToWidth" | "wrapTextWithAnsi"> {
   agent: typeof agent;
 }

@@ -1,5 +1,10 @@
 /** Pi compiles every file that imports its packages, so this one stays tiny and hands them on. */
-import { getCurrentSystemMessage, getToolStateChanges, renderSystemMessageUpdate } from "@earendil-works/pi-ai";
+import {
+  clampThinkingLevel,
+  getCurrentSystemMessage,
+  getToolStateChanges,
+  renderSystemMessageUpdate,
+} from "@earendil-works/pi-ai";
 import * as agent from "@earendil-works/pi-coding-agent";
 import { matchesKey, truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { install } from "./extension.ts";
@@ -17,6 +22,7 @@ export type {
 export default function forge(pi: agent.ExtensionAPI): void {
   install(pi, {
     agent,
+    clampThinkingLevel,
     getCurrentSystemMessage,
     getToolStateChanges,
     renderSystemMessageUpdate,

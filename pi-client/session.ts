@@ -10,6 +10,7 @@ import { Report } from "./request/report.ts";
 import { Snapshots } from "./request/snapshots.ts";
 import { Turns } from "./request/turns.ts";
 import { BranchState } from "./state/branch.ts";
+import { ModelSwitch } from "./state/model.ts";
 import { ProtectionWatch } from "./state/protection.ts";
 import { Selection } from "./state/selection.ts";
 import { ToolServers } from "./state/tool-servers.ts";
@@ -25,6 +26,7 @@ export class Session implements LinkListener {
   readonly branch: BranchState;
   readonly link: DaemonLink;
   readonly selection: Selection;
+  readonly models: ModelSwitch;
   readonly turns: Turns;
   readonly capture: PayloadCapture;
   readonly snapshots: Snapshots;
@@ -43,6 +45,7 @@ export class Session implements LinkListener {
     const report = (this.report = new Report(output));
     const branch = (this.branch = new BranchState(host));
     const tools = (this.tools = new ToolPolicy(host, branch));
+    const models = (this.models = new ModelSwitch(host, branch, output));
     const protection = (this.protection = new ProtectionWatch(branch, tools, output));
     const planner = (this.planner = new Planner(host.lib));
     const link = (this.link = new DaemonLink(paths, trust, host.ctx.sessionManager.getSessionId(), this));
@@ -51,29 +54,35 @@ export class Session implements LinkListener {
       protection.review(stack);
       if (this.turns.isRunning) return;
       tools.enforce(stack?.tools);
+      models.followSoon(stack);
       this.turns.workAhead(stack);
     };
+    const admit = async (stack: ActiveStack | undefined): Promise<void> =>
+      this.turns.isRunning ? models.check(stack) : models.follow(stack, { isChosen: true });
     const flag = (host.pi.getFlag("stack") as string | undefined) || undefined;
     const selection = (this.selection = new Selection(
-      { host, paths, trust, link, branch, output, isArmed, onStack },
+      { host, paths, trust, link, branch, output, isArmed, admit, onStack },
       flag,
     ));
     const servers = new ToolServers(host.pi, output);
     const turns = (this.turns = new Turns({
       host,
+      project: paths.project,
       link,
       branch,
       selection,
       tools,
+      models,
       servers,
       protection,
       planner,
       report,
     }));
     this.capture = new PayloadCapture({ link, output, selection });
-    this.snapshots = new Snapshots({ host, branch, tools, selection, turns });
+    this.snapshots = new Snapshots({ host, branch, tools, models, selection, turns });
 
     tools.follow({ isReload: reason === "reload" });
+    if (reason === "fork") link.inBackground(models.followBranch());
     selection.follow({ isStartup: reason === "startup" });
     if (selection.needsDaemon()) link.open();
     if (trust === "none" && hasProjectStacks(paths)) {
@@ -83,12 +92,15 @@ export class Session implements LinkListener {
     }
   }
 
-  followBranch(): void {
+  async followBranch(): Promise<void> {
+    const left = this.branch.model;
     this.branch.read();
+    const switched = this.models.followBranch(left);
     this.tools.follow();
     this.protection.followBranch();
     this.selection.follow();
     this.link.tell((api) => this.selection.refresh(api));
+    await switched;
   }
 
   async stop(): Promise<void> {

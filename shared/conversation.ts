@@ -31,6 +31,8 @@ export interface TurnPlace {
   lastUser: number;
   /** The turn's replies and tool results start here. */
   end: number;
+  /** The files that the last reply's calls read or changed, relative to the project. */
+  files?: string[];
 }
 
 export const MESSAGE_ROLES = [

@@ -43,6 +43,8 @@ export interface ModelTraits {
   compat: Record<string, unknown>;
   thinkingLevel: string;
   takesImages: boolean;
+  /** By a subscription, and not with a key. */
+  isSignedIn?: boolean;
 }
 
 /** What a Pi knows and a stack may use. */

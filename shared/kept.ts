@@ -13,7 +13,7 @@ export interface KeptMessage {
   itemId: string;
   role: "user" | "assistant" | "custom";
   text: string;
-  /** The message that opened its turn. The copy follows that, unless it stands `before` another. */
+  /** The message that opened its turn, or the tool result that called for it. It follows that, or stands `before` another. */
   turn: Anchor;
   before?: Anchor;
   /** It reprints the opening message, and stands in its place. */

@@ -10,6 +10,8 @@ import type { MessageEntry, Patch, RangeEntry, RuleCount } from "./plan.ts";
 import type { Policy } from "./policy.ts";
 import type { PreviewNote } from "./preview.ts";
 import type { RenderSnapshot } from "./render-context.ts";
+import type { SamplingValues } from "./sampling.ts";
+import type { ThinkingLevel } from "./stack-schema.ts";
 
 export const PROTOCOL = 2;
 
@@ -37,8 +39,16 @@ export interface StackRef {
   revision: string;
 }
 
+export interface ModelChoice {
+  /** As provider/id. */
+  model?: string;
+  thinkingLevel?: ThinkingLevel;
+}
+
 /** What a stack needs from a Pi. */
-export interface Requirements {
+export interface Requirements extends ModelChoice {
+  /** What summaries must keep. */
+  summaryInstructions?: string;
   tools?: Policy;
   skills?: Policy;
   showsCustomMessages: boolean;
@@ -114,6 +124,7 @@ export type SentMessage = Omit<MessageEntry, "pieces"> & { text: string };
 export interface SentPlan<PatchForm = SentPatch> {
   entries: (RangeEntry<PatchForm> | SentMessage)[];
   cacheMarks: number[];
+  sampling?: SamplingValues;
   ruleCounts: RuleCount[];
 }
 
@@ -145,7 +156,7 @@ export interface EarlierCopy {
   lastKey: number;
 }
 
-export interface SnapshotRequest extends Pick<Requirements, "tools" | "skills"> {
+export interface SnapshotRequest extends ModelChoice, Pick<Requirements, "tools" | "skills"> {
   /** The user's next message, as it is typed. */
   message?: string;
   /** Asks for the request that is under way, and not for the next turn's. */
@@ -162,6 +173,10 @@ export interface Snapshot {
   message?: string;
   running?: { place: TurnPlace; turn: string };
   notes: PreviewNote[];
+  /** The models that the Pi has keys for. */
+  models?: string[];
+  /** Why the Pi cannot have the model or level that was asked for. */
+  modelRefusal?: string;
 }
 
 /** A change that the model wants to make to a file. Without `oldText` it replaces all of it. */

@@ -3,6 +3,7 @@ import type { Finding } from "./diagnostics.ts";
 import type { DeclaredTool } from "./facts.ts";
 import type { KeptMessage } from "./kept.ts";
 import type { LoreReport } from "./lore.ts";
+import type { SamplingValues } from "./sampling.ts";
 import type { Item, Role, Rule } from "./stack-schema.ts";
 
 /** A run of text and where it came from. A piece with no origin is a separator. */
@@ -78,6 +79,8 @@ export interface Plan {
   entries: (RangeEntry | MessageEntry)[];
   /** The messages, counted through all entries, at which a provider that needs to be told should cache. */
   cacheMarks: number[];
+  /** Those of the stack's values that the model takes. */
+  sampling?: SamplingValues;
   /** The turn's copies that are to stay in the conversation. */
   kept: KeptMessage[];
   ruleCounts: RuleCount[];

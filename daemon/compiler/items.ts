@@ -5,6 +5,11 @@ export function isSlot(item: Item, name: string): boolean {
   return item.kind === "slot" && item.slot === name;
 }
 
+/** Its copies stay in the conversation. */
+export function isKept({ keep, when }: Item): boolean {
+  return keep === true || when !== undefined;
+}
+
 /** The chat-history slots that expand. */
 export function historySlots(stack: Stack): Item[] {
   const slots = stack.items.filter((item) => item.enabled && isSlot(item, "chat-history"));

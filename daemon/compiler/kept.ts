@@ -2,6 +2,10 @@ import type { HistoryMessage, TurnPlace } from "../../shared/conversation.ts";
 import type { Anchor, KeptMessage } from "../../shared/kept.ts";
 import { joinPieces } from "../../shared/plan.ts";
 import type { Rule, Stack } from "../../shared/stack-schema.ts";
+import type { Outputs } from "./dialects/dialect.ts";
+import { matchesAny } from "./globs.ts";
+import { isKept } from "./items.ts";
+import { isBlank } from "./pieces.ts";
 import type { AuthoredMessage, PlacedMessage } from "./placed.ts";
 import type { RuleRunner } from "./regex/runner.ts";
 import { coverageKey, requestRules } from "./regex/selection.ts";
@@ -50,6 +54,28 @@ export function copiesToKeep({ stack, conversation, place }: Situation, messages
   });
 }
 
+/** The copies that the last reply's files call for: one of each `when` item that these messages lack. */
+export function copiesForFiles(
+  { stack, conversation, place: { files = [] }, kept }: Situation,
+  outputs: Outputs,
+  messages: PlacedMessage[],
+): KeptMessage[] {
+  const due = stack.items.filter(({ enabled, when }) => enabled && when && matchesAny(when.files, files));
+  const lastResult = due.length ? conversation.findLastIndex(({ role }) => role === "toolResult") : -1;
+  if (lastResult < 0 || lastResult < conversation.findLastIndex(({ role }) => role === "assistant")) return [];
+  const turn = anchorAt(conversation, lastResult);
+  const present = new Set([
+    ...messages.flatMap((message) => ("item" in message ? message.item.id : [])),
+    ...kept.filter((copy) => isTwin(copy.turn, turn) && copy.turn.twins === turn.twins).map(({ itemId }) => itemId),
+  ]);
+  const keys = coveringRules(stack).map(coverageKey);
+  return due.flatMap(({ id, role }, stretch) => {
+    const { pieces = [] } = outputs.get(id) ?? {};
+    if (present.has(id) || !role || role === "system" || isBlank(pieces)) return [];
+    return { itemId: id, role, text: joinPieces(pieces), turn, stretch, coveredBy: keys.length ? keys : undefined };
+  });
+}
+
 /** Puts the copies back where they were sent. One goes when its item does, or the message that it stands by. */
 export function withKept(
   { stack, conversation, place, kept }: Situation,
@@ -58,7 +84,7 @@ export function withKept(
   { withThisTurn = false } = {},
 ): PlacedMessage[] {
   if (!kept.length) return messages;
-  const items = new Map(stack.items.filter(({ enabled, keep }) => enabled && keep).map((item) => [item.id, item]));
+  const items = new Map(stack.items.filter((item) => item.enabled && isKept(item)).map((item) => [item.id, item]));
   const byTime = Map.groupBy(conversation.keys(), (index) => conversation[index]?.timestamp);
   const indexOf = (anchor: Anchor): number =>
     byTime.get(anchor.timestamp)?.filter((index) => conversation[index]?.role === anchor.role)[anchor.twins ?? 0] ?? -1;

@@ -4,13 +4,14 @@ import type { Facts } from "../../shared/facts.ts";
 import type { KeptMessage } from "../../shared/kept.ts";
 import { joinPieces, type Piece, type Plan, type RenderedTurn } from "../../shared/plan.ts";
 import { permits } from "../../shared/policy.ts";
+import { fitSampling } from "../../shared/sampling.ts";
 import type { Stack } from "../../shared/stack-schema.ts";
 import { cacheMarksOf } from "./cache-marks.ts";
 import { dialectOf } from "./dialects/index.ts";
 import { withExpandedRules } from "./dialects/sillytavern/rule-macros.ts";
 import { maskResults, resultCuts, viewsOf } from "./history.ts";
 import { historySlots, isSlot } from "./items.ts";
-import { copiesToKeep, withKept } from "./kept.ts";
+import { copiesForFiles, copiesToKeep, withKept } from "./kept.ts";
 import { arrangeMessages, type Materials } from "./messages.ts";
 import { type AuthoredMessage, mergeNeighbours, type PlacedMessage, prefillStart } from "./placed.ts";
 import { demandsOf } from "./providers.ts";
@@ -30,14 +31,15 @@ export interface RequestInput {
 }
 
 /** Plans one request of a turn. It runs no macro, so the same input always gives the same plan. */
-export function layOut({ stack: authored, turn, facts, conversation, place, kept = [] }: RequestInput): {
-  plan: Plan;
-  findings: Finding[];
-} {
+export function layOut(input: RequestInput): { plan: Plan; findings: Finding[] } {
+  const { stack: authored, turn, facts, conversation, place, kept = [] } = input;
   const runner = new RuleRunner();
   const dialect = dialectOf(authored);
   const outputs = new Map(turn.items.map((output) => [output.itemId, output]));
-  const stack = { ...withExpandedRules(authored, turn), items: dialect.beforeLayout(authored.items.concat(turn.added ?? []), outputs) };
+  const stack = {
+    ...withExpandedRules(authored, turn),
+    items: dialect.beforeLayout(authored.items.concat(turn.added ?? []), outputs),
+  };
   const [slot] = historySlots(stack);
   const materials = { stack, facts, outputs, conversation, place, kept, cuts: resultCuts(conversation, slot?.options) };
   const keepsLayout = place.end >= conversation.length || stack.context?.followUps === "keep-layout";
@@ -49,6 +51,12 @@ export function layOut({ stack: authored, turn, facts, conversation, place, kept
   const arranged = keepsLayout
     ? arrangeMessages(materials, runner)
     : { messages: withKept(materials, views, runner, { withThisTurn: true }), findings: [] };
+  const traffic = keepsLayout ? withKept(materials, views, runner) : [];
+  const called = copiesForFiles(materials, outputs, arranged.messages.concat(traffic));
+  if (called.length) {
+    const { plan, findings } = layOut({ ...input, kept: kept.concat(called) });
+    return { plan: { ...plan, kept: plan.kept.concat(called) }, findings };
+  }
   const isRefused = keepsLayout && demandsOf(facts).refusesPrefill;
   const copies = copiesToKeep(
     materials,
@@ -56,12 +64,13 @@ export function layOut({ stack: authored, turn, facts, conversation, place, kept
   );
   const compiled = keepsLayout ? arranged.messages : arranged.messages.filter((message) => "item" in message);
   runner.run(outgoingRules(stack, "compiled"), { system, messages: compiled });
+  runner.run(outgoingRules(stack, "compiled"), { messages: traffic.filter((message) => "item" in message) });
   runner.run(requestRules(stack), { messages: views });
 
   const tidied = dialect.afterLayout(arranged.messages);
   const { mergeConsecutiveRoles, mergeSeparator = "\n\n" } = stack.context ?? {};
   const merged = mergeConsecutiveRoles ? mergeNeighbours(tidied, mergeSeparator, sharesRole) : tidied;
-  const { messages, findings } = repair(materials, merged, keepsLayout ? views : []);
+  const { messages, findings } = repair(materials, merged, traffic);
 
   const stored = new SystemMessages(conversation);
   const staysAsItIs = stored.say(system.pieces) && !stored.declareDenied(stack.tools) && passesOn(materials, stored);
@@ -72,8 +81,20 @@ export function layOut({ stack: authored, turn, facts, conversation, place, kept
   const isUntouched =
     entries.every((entry) => entry.kind === "range" && !entry.patches.length) && !materials.cuts.length;
   const cacheMarks = isUntouched ? [] : cacheMarksOf(materials, placed, ruleCounts);
+  const { values: sampling, warning } = stack.sampling ? fitSampling(stack.sampling, facts) : {};
+  if (warning) findings.push({ level: "warning", code: "sampling-refused", path: ["sampling"], message: warning });
   return {
-    plan: { conversation, tools: facts.tools, ...head, entries, cacheMarks, kept: copies, ruleCounts, lore: turn.lore },
+    plan: {
+      conversation,
+      tools: facts.tools,
+      ...head,
+      entries,
+      cacheMarks,
+      sampling,
+      kept: copies,
+      ruleCounts,
+      lore: turn.lore,
+    },
     findings: [...turn.findings, ...dropped, ...arranged.findings, ...findings],
   };
 }

@@ -41,7 +41,7 @@ export function arrangeMessages(
   let stretch = 0;
 
   function authored(item: Item): AuthoredMessage[] {
-    if (!item.enabled || !item.role || item.role === "system") return [];
+    if (!item.enabled || item.when || !item.role || item.role === "system") return [];
     const { pieces: rendered = [], quotesUser = false } = outputs.get(item.id) ?? {};
     const pieces = isSlot(item, "pi-section") ? piSectionPieces(item, stack, facts) : rendered;
     if (isBlank(pieces) || (quotesUser && skipsReprints)) return [];

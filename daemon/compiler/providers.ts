@@ -1,4 +1,5 @@
 import type { Facts } from "../../shared/facts.ts";
+import { versionOf } from "../../shared/sampling.ts";
 
 /** What a model's API insists on, beyond tool calls that have their results. */
 export interface Demands {
@@ -22,13 +23,6 @@ export interface Demands {
   cachesAtMarks: boolean;
   /** A change of thinking level costs the cached messages. */
   cachesByLevel: boolean;
-}
-
-/** 4.6 for `claude-opus-4-6`, and 4 for `claude-opus-4-20250514`. */
-function versionOf(family: string, id: string): number {
-  const [, major = "0", minor = "0"] =
-    new RegExp(String.raw`${family}-(?:[a-z]+-)?(\d+)(?:[.-](\d)(?!\d))?`).exec(id) ?? [];
-  return Number(`${major}.${minor}`);
 }
 
 export function demandsOf({ model, traits }: Facts): Demands {

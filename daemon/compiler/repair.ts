@@ -2,7 +2,7 @@ import type { Finding } from "../../shared/diagnostics.ts";
 import type { JsonPath } from "../../shared/json.ts";
 import type { Stack } from "../../shared/stack-schema.ts";
 import { type HistoryView, removeParts } from "./history.ts";
-import { historySlots } from "./items.ts";
+import { historySlots, isKept } from "./items.ts";
 import type { Materials } from "./messages.ts";
 import { separate, trimEnd } from "./pieces.ts";
 import { type AuthoredMessage, type PlacedMessage, prefillStart, withoutEmptied } from "./placed.ts";
@@ -13,7 +13,7 @@ import { messageRules } from "./regex/selection.ts";
 export function repair(
   { stack, facts, place }: Materials,
   arranged: PlacedMessage[],
-  traffic: HistoryView[],
+  traffic: PlacedMessage[],
 ): { messages: PlacedMessage[]; findings: Finding[] } {
   const demands = demandsOf(facts);
   const sparesUser = demands.takesEmptyText;
@@ -50,7 +50,7 @@ function whatChangesThePast(stack: Stack, laidOut: PlacedMessage[]): JsonPath | 
   if (keepsLayout && slot?.options?.stripAssistantThinking) return undefined;
   const moving = laidOut.find(
     (message): message is AuthoredMessage =>
-      "item" in message && (message.moves || !(keepsLayout || message.item.keep)),
+      "item" in message && (message.moves || !(keepsLayout || isKept(message.item))),
   );
   const { maxMessages, maxChars, keepToolResults } = slot?.options ?? {};
   const id = moving?.item.id ?? ((maxMessages ?? maxChars ?? keepToolResults) ? slot?.id : undefined);

@@ -22,6 +22,9 @@ export function requirementsOf(stack: Stack): Requirements {
   return {
     tools: stack.tools,
     skills: stack.skills,
+    model: stack.model,
+    thinkingLevel: stack.thinkingLevel,
+    summaryInstructions: stack.compaction?.instructions?.trim() || undefined,
     showsCustomMessages: stack.defaults?.syntheticMessagesVisible ?? false,
     needsText: messageRules(stack).length > 0 || readsReplies(stack) || Boolean(stack.$lorebooks?.length),
     requestRules: requestRules(stack).map((rule) => ({ id: rule.id, key: coverageKey(rule) })),

@@ -61,14 +61,15 @@ export class Workbench {
     return this.catalog.checker(await this.catalogFor(viewer));
   }
 
-  /** With a Pi, this also finds the patterns that match none of its tools or skills. */
+  /** With a Pi, this also finds the patterns that match none of its tools or skills, and a model that it lacks. */
   async validator(viewer: Viewer): Promise<(resolution: Resolution) => Promise<Diagnostic[]>> {
     const check = await this.checker(viewer);
     return async (resolution) => {
       const diagnostics = await check(resolution);
-      if (!viewer.pi || !resolution.stack || !(resolution.stack.tools ?? resolution.stack.skills)) return diagnostics;
-      const findings = await this.withSnapshot(viewer.pi, {}, (snapshot) =>
-        this.engine.runOn(resolution, (jobs) => jobs.unmatchedPatterns(resolution.digest, snapshot)),
+      const { tools, skills, model, thinkingLevel } = resolution.stack ?? {};
+      if (!viewer.pi || !resolution.stack || !(tools ?? skills ?? model)) return diagnostics;
+      const findings = await this.withSnapshot(viewer.pi, { model, thinkingLevel }, (snapshot) =>
+        this.engine.runOn(resolution, (jobs) => jobs.checkInPi(resolution.digest, snapshot)),
       );
       return [...diagnostics, ...resolution.locate(findings)];
     };
@@ -76,11 +77,13 @@ export class Workbench {
 
   async preview(resolution: Resolution, viewer: Viewer, trial: Trial): Promise<Preview> {
     const resolved = requireLoaded(resolution);
-    const [{ tools, skills }, { message, running }] = [resolved.stack, trial];
+    const [{ tools, skills, model, thinkingLevel }, { message, running }] = [resolved.stack, trial];
     const compile = (snapshot?: PiSnapshot): ReturnType<ReturnType<Engine["start"]>["preview"]> =>
       this.engine.runOn(resolved, (jobs) => jobs.preview(resolved.digest, this.audience(viewer), trial, snapshot));
     const [{ findings, ...preview }, check] = await Promise.all([
-      viewer.pi ? this.withSnapshot(viewer.pi, { tools, skills, message, running }, compile) : compile(),
+      viewer.pi
+        ? this.withSnapshot(viewer.pi, { tools, skills, model, thinkingLevel, message, running }, compile)
+        : compile(),
       this.checker(viewer),
     ]);
     // Rendering finds again what the check foresaw, and the check words it better.

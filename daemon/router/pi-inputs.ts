@@ -61,7 +61,7 @@ export const planRequest: z.ZodType<PlanRequest, PlanRequest> = z.object({
   stack: stackRef.optional(),
   status: status.optional(),
   sync,
-  place: z.object({ opening: z.int(), lastUser: z.int(), end: count }),
+  place: z.object({ opening: z.int(), lastUser: z.int(), end: count, files: z.array(z.string()).optional() }),
   variables: opaque<NonNullable<PlanRequest["variables"]>>().optional(),
   turn: z.string().optional(),
 });

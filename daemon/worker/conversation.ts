@@ -82,7 +82,7 @@ export class Conversation {
   }
 
   /** Leaves out the patches that the Pi holds, so that an answer grows with what is new. */
-  encode({ conversation, entries, cacheMarks, ruleCounts }: Plan): Pick<PlanAnswer, "plan" | "serial"> {
+  encode({ conversation, entries, cacheMarks, sampling, ruleCounts }: Plan): Pick<PlanAnswer, "plan" | "serial"> {
     const unlessHeld = (patch: Patch): SentPatch | number => {
       if (samePatch(patch, this.sent[patch.index])) return patch.index;
       return encodePatch((this.sent[patch.index] = patch), conversation[patch.index]);
@@ -92,7 +92,7 @@ export class Conversation {
       const { pieces, ...message } = entry;
       return { ...message, text: joinPieces(pieces) };
     });
-    return { plan: { entries: sent, cacheMarks, ruleCounts }, serial: ++this.serial };
+    return { plan: { entries: sent, cacheMarks, sampling, ruleCounts }, serial: ++this.serial };
   }
 }
 

@@ -76,7 +76,8 @@ export class Jobs {
     const answer = {
       ...conversation.encode(plan),
       turn: rendered && JSON.stringify(rendered.turn),
-      kept: rendered && plan.kept,
+      // A turn's own copies were handed over with its first request.
+      kept: plan.kept.filter(({ turn }) => rendered !== undefined || turn.role === "toolResult"),
       variables: variablesChanged ? rendered.variables : undefined,
       diagnostics: this.modules.diagnostics(audience.projectCode),
     };

@@ -1,3 +1,4 @@
+import { relative, resolve, sep } from "node:path";
 import type { BenchSample } from "../../shared/bench.ts";
 import { placeOfNewTurn, textMessage, textOf } from "../../shared/conversation.ts";
 import type { Finding } from "../../shared/diagnostics.ts";
@@ -27,6 +28,8 @@ export interface PiSnapshot extends Snapshot {
 export interface Trial {
   message?: string;
   followUp?: boolean;
+  /** Shows the follow-up to a call that reads this file of the project. */
+  path?: string;
   sampleHistory?: boolean;
   running?: boolean;
 }
@@ -45,6 +48,14 @@ function listsSkills({ items }: Stack, { systemPieces, messages }: RequestView):
   const slots = items.filter((item) => isSlot(item, "skills")).map(({ id }) => id);
   const pieces = [...systemPieces, ...messages.flatMap((message) => message.pieces)];
   return pieces.some(({ text, section, itemId = "" }) => text && (section === "skills" || slots.includes(itemId)));
+}
+
+/** What only a running Pi can tell: the patterns that match nothing there, and a model that it lacks. */
+function checkInPi(stack: Stack, facts: Facts, { modelRefusal: message }: Snapshot): Finding[] {
+  const refusals: Finding[] = message
+    ? [{ level: "warning", code: "model-unavailable", path: ["model"], message }]
+    : [];
+  return [...checkPatterns(stack, facts), ...refusals];
 }
 
 /** The jobs that try a stack or a rule out, and send nothing. */
@@ -75,20 +86,28 @@ export class Previews {
     const asked = running ? messages : [...messages, textMessage(0, "user", message || PLACEHOLDER_MESSAGE)];
     const situation = { facts, conversation: asked, place: running?.place ?? placeOfNewTurn(asked) };
     const turn = parseTurn(running?.turn) ?? (await this.renderer.render(stack, audience, situation, variables)).turn;
-    const conversation = trial.followUp ? [...asked, ...sampleToolTraffic()] : asked;
+    const conversation = (trial.followUp ?? false) || trial.path ? [...asked, ...sampleToolTraffic()] : asked;
     const { plan, findings } = layOut({
       ...situation,
       stack,
       turn,
       conversation,
+      place: trial.path ? { ...situation.place, files: [this.inProject(trial.path)] } : situation.place,
       kept: snapshot?.stackId === stack.id ? kept : [],
     });
     const view = requestView(describe(plan));
     return {
       ...view,
+      settings: {
+        model: stack.model && (snapshot && facts.model ? `${facts.model.provider}/${facts.model.id}` : stack.model),
+        thinkingLevel: stack.thinkingLevel && (facts.traits?.thinkingLevel ?? stack.thinkingLevel),
+        sampling: plan.sampling,
+        compaction: stack.compaction?.instructions,
+      },
       sample: !snapshot,
       contextWindow: facts.model?.contextWindow,
       available: {
+        models: snapshot?.models ?? [],
         tools: facts.toolCatalog,
         skills: facts.skills.map(({ name, description, disableModelInvocation }) => ({
           name,
@@ -104,13 +123,13 @@ export class Previews {
           findings.some((finding) => stopsRequest(stack, finding)),
         ),
       ],
-      findings: snapshot ? [...findings, ...checkPatterns(stack, facts)] : findings,
+      findings: snapshot ? [...findings, ...checkInPi(stack, facts, snapshot)] : findings,
       diagnostics: [],
     };
   }
 
-  unmatchedPatterns(digest: string, snapshot: PiSnapshot): Finding[] {
-    return checkPatterns(this.stacks.get(digest), this.previewed(snapshot).facts);
+  checkInPi(digest: string, snapshot: PiSnapshot): Finding[] {
+    return checkInPi(this.stacks.get(digest), this.previewed(snapshot).facts, snapshot);
   }
 
   tryRule(rule: Rule, subject: string | PiSnapshot): BenchResult[] {
@@ -129,6 +148,10 @@ export class Previews {
     const render: TrialInput["render"] = async (situation) =>
       (await this.renderer.render(stack, audience, situation, snapshot?.variables ?? {})).turn;
     return tryInStack({ stack, rule, facts, render }, subject && "place" in subject ? subject : messages);
+  }
+
+  private inProject(path: string): string {
+    return relative(this.project, resolve(this.project, path)).replaceAll(sep, "/");
   }
 
   private previewed({ clientId, sync }: PiSnapshot): ReturnType<Conversation["update"]> {

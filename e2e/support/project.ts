@@ -38,6 +38,8 @@ export interface ModelChoice {
 
 export interface PiOptions extends ModelChoice {
   args?: string[];
+  /** Give no `--model`. */
+  withoutModel?: boolean;
   /** Leave pi-forge out. */
   stock?: boolean;
   env?: Record<string, string>;
@@ -68,7 +70,7 @@ export class Project {
   readonly provider: Provider;
   private readonly children: ChildProcess[] = [];
   private readonly clients: ForgeClient[] = [];
-  private readonly models: Record<string, object> = {};
+  readonly models: Record<string, object> = {};
   private readonly formerEnv = { ...process.env };
 
   private constructor(provider: Provider) {
@@ -213,7 +215,8 @@ export class Project {
 
   private piArguments(options: PiOptions): string[] {
     const { provider, id } = this.addModel(options);
-    return ["--model", `${provider}/${id}`, ...(options.stock ? [] : ["-e", ROOT]), ...(options.args ?? [])];
+    const model = options.withoutModel ? [] : ["--model", `${provider}/${id}`];
+    return [...model, ...(options.stock ? [] : ["-e", ROOT]), ...(options.args ?? [])];
   }
 }
 

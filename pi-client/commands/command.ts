@@ -6,6 +6,7 @@ import type { PayloadCapture } from "../request/capture.ts";
 import type { Report } from "../request/report.ts";
 import type { Snapshots } from "../request/snapshots.ts";
 import type { Turns } from "../request/turns.ts";
+import type { ModelSwitch } from "../state/model.ts";
 import type { Selection } from "../state/selection.ts";
 
 /** What commands work with. */
@@ -16,6 +17,7 @@ export interface CommandParts {
   output: Output;
   report: Report;
   selection: Selection;
+  models: ModelSwitch;
   turns: Pick<Turns, "isRunning">;
   capture: PayloadCapture;
   snapshots: Snapshots;

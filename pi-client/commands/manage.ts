@@ -22,16 +22,18 @@ const IMPORT_OPTIONS = {
   overwrite: FLAG,
 } as const;
 
-async function use({ selection, turns, link, host }: CommandParts, selector: string): Promise<string> {
+export async function use({ selection, models, turns, link, host }: CommandParts, selector: string): Promise<string> {
   const before = selection.stack?.selector;
+  const had = models.text;
   const stack = await selection.use(selector);
+  const model = models.text === had ? "" : ` ${models.text}.`;
   const cost = stack?.selector === before ? "" : switchCost(host);
   const when = turns.isRunning ? " from the next turn on" : "";
-  if (!stack) return `No stack is active${when}.${cost}`;
+  if (!stack) return `No stack is active${when}.${model}${cost}`;
   const { diagnostics } = await link.call((api) => api.stacks.validate.query({ id: stack.selector }));
   const errors = countLevel(diagnostics, "error");
   const caveat = errors ? ` It has ${countOf(errors, "error")}: see /preset validate.` : "";
-  return `Stack "${stack.id}" is active${when}.${caveat}${cost}`;
+  return `Stack "${stack.id}" is active${when}.${model}${caveat}${cost}`;
 }
 
 /** Lets the user choose from a list, where there is a user interface. */

@@ -5,10 +5,17 @@ import type { ActiveStack } from "../../shared/pi-protocol.ts";
 import { permits, type Policy, restricts } from "../../shared/policy.ts";
 import type { Host, Message } from "../host.ts";
 import { splitForced, splitRendered } from "./sections.ts";
+import { modelFacts, type ModelInUse } from "../state/model.ts";
 import type { ToolPolicy } from "../state/tools.ts";
 
 type Options = BeforeAgentStartEvent["systemPromptOptions"];
-type Policies = Pick<ActiveStack, "tools" | "skills">;
+/** A preview also names the model, where it is not the one that Pi has now. */
+type Policies = Pick<ActiveStack, "tools" | "skills"> & { inUse?: ModelInUse };
+
+/** As Pi's `model` section names it. */
+function identityOf({ id, name, provider }: NonNullable<Options["model"]>): string {
+  return `${name} (${name === id ? "" : `id: ${id}, `}provider: ${provider})`;
+}
 
 /** Pi's prompt options, and its builder. Pi exports no builder, so the options are edited, rendered and put back. */
 export class PiPrompt {
@@ -118,7 +125,7 @@ export class PiPrompt {
 
   private render(tools: { name: string }[], policies: Policies, earlier: Section[]): Section[] {
     const { options } = this;
-    const { model } = this.host.ctx;
+    const { model } = policies.inUse ?? this.host.ctx;
     const before = { ...options };
     const registered = this.host.pi.getAllTools().map(({ name }) => name);
     const explainsDeniedTool = (name: string): boolean => registered.includes(name) && !permits(policies.tools, name);
@@ -129,7 +136,10 @@ export class PiPrompt {
         model: model && { id: model.id, name: model.name, provider: model.provider },
         forceSystemPrompt: undefined,
       });
-      const sections = splitRendered(this.build(), options.customPrompt, Object.keys(options.sections));
+      // Before the first run, Pi's builder names the present model whatever the options say.
+      const own = this.host.ctx.model;
+      const built = own && model ? this.build().replace(identityOf(own), () => identityOf(model)) : this.build();
+      const sections = splitRendered(built, options.customPrompt, Object.keys(options.sections));
       // Pi sends a section that appeared in mid-session after the others.
       const place = ({ name }: Section): number => earlier.findIndex((known) => known.name === name) + 1 || Infinity;
       return sections.filter(({ name }) => !explainsDeniedTool(name)).sort((a, b) => place(a) - place(b) || 0);
@@ -139,12 +149,12 @@ export class PiPrompt {
   }
 
   private facts(sections: Section[], tools: Tool[], policies: Policies): Facts {
-    const { ctx, lib } = this.host;
+    const { pi, ctx, lib } = this.host;
     const { options, allSkills } = this;
     const forced = this.forced ?? options.forceSystemPrompt;
     const declared = tools.filter(({ name }) => !options.hiddenTools.includes(name));
     const reader = declared.some(({ name }) => name === "read") ? "read" : "bash";
-    const model: Facts["model"] = ctx.model;
+    const { model, thinkingLevel } = policies.inUse ?? { model: ctx.model, thinkingLevel: pi.getThinkingLevel() };
     const unfiltered = (): Section[] =>
       restricts(policies.tools) || restricts(policies.skills)
         ? this.render(
@@ -157,12 +167,7 @@ export class PiPrompt {
       cwd: ctx.cwd,
       sessionId: ctx.sessionManager.getSessionId(),
       utcOffsetMinutes: -new Date().getTimezoneOffset(),
-      model: model && { provider: model.provider, id: model.id, api: model.api, contextWindow: model.contextWindow },
-      traits: ctx.model && {
-        compat: { ...(ctx.model.compat as object | undefined) },
-        thinkingLevel: this.host.pi.getThinkingLevel(),
-        takesImages: ctx.model.input.includes("image"),
-      },
+      ...modelFacts(this.host, model, thinkingLevel),
       sections: forced === undefined ? sections : splitForced(forced, sections, unfiltered()),
       tools: declared.map(({ name, description, parameters }) => ({
         name,

@@ -1,20 +1,29 @@
 import { isRecord } from "../../shared/json.ts";
 import type { SentPlan } from "../../shared/pi-protocol.ts";
-import type { Message, PiLibrary } from "../host.ts";
+import type { Host, Message, PiLibrary } from "../host.ts";
+import type { Output } from "../output.ts";
 import { blocksOf } from "./outline.ts";
+import { setSampling } from "./sampling.ts";
 
 type Node = Record<string, unknown>;
 
 const MOST_MARKS = 4;
 
 /** What a plan wants of the provider's payload, which exists only after Pi has converted the plan's messages. */
-export interface Settings extends Pick<SentPlan, "cacheMarks"> {
+export interface Settings extends Pick<SentPlan, "cacheMarks" | "sampling"> {
   messages: Message[];
 }
 
 /** Edits the payload in place. Its shape tells its API, since a virtual model's route is known only here. */
-export function applySettings(payload: unknown, settings: Settings, lib: PiLibrary): void {
-  if (isRecord(payload) && settings.cacheMarks.length) markForCache(payload, settings, lib);
+export function applySettings(
+  payload: unknown,
+  settings: Settings,
+  { host, output }: { host: Host; output: Output },
+): void {
+  if (!isRecord(payload)) return;
+  if (settings.cacheMarks.length) markForCache(payload, settings, host.lib);
+  const warning = settings.sampling && setSampling(payload, settings.sampling, host);
+  if (warning) output.warnOnce(`sampling: ${warning}`);
 }
 
 function nodesIn(list: unknown): Node[] {

@@ -7,6 +7,7 @@ import type { Snapshot, SnapshotRequest } from "../../shared/pi-protocol.ts";
 import type { PreviewNote } from "../../shared/preview.ts";
 import { type Host, storedMessages } from "../host.ts";
 import type { BranchState } from "../state/branch.ts";
+import { type ModelSwitch, nameOf } from "../state/model.ts";
 import type { Selection } from "../state/selection.ts";
 import type { ToolPolicy } from "../state/tools.ts";
 import { isSent } from "./outline.ts";
@@ -30,7 +31,14 @@ export class Snapshots {
   private hasCommandContext = false;
 
   constructor(
-    private readonly parts: { host: Host; branch: BranchState; tools: ToolPolicy; selection: Selection; turns: Turns },
+    private readonly parts: {
+      host: Host;
+      branch: BranchState;
+      tools: ToolPolicy;
+      models: ModelSwitch;
+      selection: Selection;
+      turns: Turns;
+    },
   ) {
     this.sync = new ConversationSync(parts.host.lib);
   }
@@ -40,13 +48,21 @@ export class Snapshots {
     this.commandContext.resolve(ctx);
   }
 
-  async take({ afresh, running, message, ...policies }: SnapshotRequest & { afresh: boolean }): Promise<Snapshot> {
-    const { host, turns, branch, selection } = this.parts;
+  async take({
+    afresh,
+    running,
+    message,
+    model,
+    thinkingLevel,
+    ...policies
+  }: SnapshotRequest & { afresh: boolean }): Promise<Snapshot> {
+    const { host, turns, branch, models, selection } = this.parts;
     if (afresh) this.sync.reset();
     if (running) return this.ofRunningRequest();
     const prompt = turns.prompt ?? (await this.promptBeforeAnyRun());
     const messages = storedMessages(host);
-    const { facts, update } = prompt.ofNextTurn(messages, policies);
+    const { inUse, refusal } = models.under({ model, thinkingLevel });
+    const { facts, update } = prompt.ofNextTurn(messages, { ...policies, inUse });
     return {
       sync: this.sync.update({
         messages: [...messages.filter(isSent), update],
@@ -58,6 +74,8 @@ export class Snapshots {
       stackId: selection.stack?.id,
       message: message && this.withSkill(message, prompt.allSkills),
       notes: [EXTENSIONS_NOTE, ...this.templateNotes(message)],
+      models: host.ctx.modelRegistry.getAvailable().map(nameOf),
+      modelRefusal: refusal,
     };
   }
 

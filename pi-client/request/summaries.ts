@@ -20,15 +20,20 @@ interface Parts {
 
 type Outcome<Result> = Promise<Result | { cancel: true } | undefined>;
 
-/** Summary requests skip every request hook, so what they are made from is redacted here. */
+/** Summary requests skip every request hook, so what they are made from is redacted here. `focus` adds the stack's instructions. */
 async function beforeSummary<Result>(
   { link, turns, report }: Parts,
   signal: AbortSignal,
-  redact: (rewriter: Rewriter) => Promise<Result | undefined>,
+  redact: (rewriter: Rewriter, focus: (typed?: string) => Promise<string | undefined>) => Promise<Result | undefined>,
 ): Outcome<Result> {
   try {
     const stack = await turns.confirmedStack(signal);
-    return stack?.requestRules.length ? await redact(new Rewriter(link, stack, "redact", signal)) : undefined;
+    if (!stack?.requestRules.length && !stack?.summaryInstructions) return undefined;
+    const rewriter = new Rewriter(link, stack, "redact", signal);
+    const own = stack.summaryInstructions;
+    return await redact(rewriter, (typed) =>
+      rewriter.texts(own && typed ? `${own}\n\n${typed}` : (own ?? typed), "user"),
+    );
   } catch (error) {
     if (!signal.aborted)
       report.noteFailure(`No summary is made, as it cannot be made under the stack's rules. ${errorText(error)}`);
@@ -41,11 +46,11 @@ export function redactCompaction(
   event: SessionBeforeCompactEvent,
 ): Outcome<{ compaction: CompactionResult }> {
   const { preparation, signal, customInstructions: typed } = event;
-  return beforeSummary(parts, signal, async (rewriter) => {
+  return beforeSummary(parts, signal, async (rewriter, focus) => {
     preparation.messagesToSummarize = await rewriter.messages(preparation.messagesToSummarize);
     preparation.turnPrefixMessages = await rewriter.messages(preparation.turnPrefixMessages);
     preparation.previousSummary = await rewriter.texts(preparation.previousSummary, "compactionSummary");
-    const instructions = (event.customInstructions = await rewriter.texts(typed, "user"));
+    const instructions = (event.customInstructions = await focus(typed));
     if (instructions === typed) return undefined;
 
     // Pi would send the instructions as they were typed, so its compaction is run from here.
@@ -84,7 +89,7 @@ export async function redactBranch(
 ): Outcome<{ customInstructions?: string }> {
   const { entriesToSummarize: entries, userWantsSummary, customInstructions: typed } = preparation;
   if (!userWantsSummary) return undefined;
-  return beforeSummary(parts, signal, async (rewriter) => {
+  return beforeSummary(parts, signal, async (rewriter, focus) => {
     const sources = entries.filter(messageIn);
     const redacted = await rewriter.messages(sources.map(messageIn) as Message[]);
     const replacements = new Map(sources.map((entry, index) => [entry, redacted[index]]));
@@ -94,7 +99,7 @@ export async function redactBranch(
       const fields = { message: { message }, context_edit: { replacement: message } }[entry.type as string] ?? message;
       if (message) entries[index] = { ...entry, ...fields } as SessionEntry;
     }
-    const customInstructions = (preparation.customInstructions = await rewriter.texts(typed, "user"));
+    const customInstructions = (preparation.customInstructions = await focus(typed));
     return customInstructions === typed ? undefined : { customInstructions };
   });
 }

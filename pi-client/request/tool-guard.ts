@@ -1,12 +1,11 @@
 import { readFileSync, statSync } from "node:fs";
-import { homedir } from "node:os";
-import { resolve } from "node:path";
 import type { ToolCallEvent } from "@earendil-works/pi-coding-agent";
 import type { ActiveStack, FileChange } from "../../shared/pi-protocol.ts";
 import { permits } from "../../shared/policy.ts";
 import { quote } from "../../shared/text.ts";
 import type { DaemonLink } from "../daemon-link.ts";
 import type { Host } from "../host.ts";
+import { toolTarget } from "./touched-files.ts";
 
 /** The file that a `write` or an `edit` changes, and how. */
 function fileChangesOf({ toolName, input }: ToolCallEvent): { path: string; changes: FileChange[] } | undefined {
@@ -26,11 +25,7 @@ export async function objectionTo(
     return `The prompt stack "${stack?.id}" does not permit the tool ${call.toolName}.`;
   const { path, changes } = fileChangesOf(call) ?? {};
   if (!stack?.guardsFiles || !path || !changes) return undefined;
-  // Pi's tools take a path with @ or ~ before it.
-  const target = resolve(
-    ctx.cwd,
-    path.replace(/^@/, "").replace(/^~(?=$|[\\/])/, () => homedir()),
-  );
+  const target = toolTarget(ctx.cwd, path);
   if (!statSync(target, { throwIfNoEntry: false })?.isFile()) return undefined;
   const file = readFileSync(target, "utf8");
   const written = await link.call((api) => api.pi.markerWritten.mutate({ stack, file, changes }), {

@@ -7,6 +7,7 @@ import type { ActiveStack } from "../../shared/pi-protocol.ts";
 import type { DaemonLink } from "../daemon-link.ts";
 import { type Host, type Message, storedMessages } from "../host.ts";
 import type { BranchState } from "../state/branch.ts";
+import type { ModelSwitch } from "../state/model.ts";
 import type { ProtectionWatch } from "../state/protection.ts";
 import type { Selection } from "../state/selection.ts";
 import type { ToolServers } from "../state/tool-servers.ts";
@@ -18,6 +19,7 @@ import { usageOf } from "./bill.ts";
 import type { Planner, Subject } from "./planner.ts";
 import type { Report } from "./report.ts";
 import type { Settings } from "./settings.ts";
+import { touchedFiles } from "./touched-files.ts";
 import { Turn } from "./turn.ts";
 
 /** Escape cannot interrupt the hook that starts a run, so any longer wait is left to the request's hook. */
@@ -26,10 +28,12 @@ const LONG_HISTORY = 100;
 
 interface Parts {
   host: Host;
+  project: string;
   link: DaemonLink;
   branch: BranchState;
   selection: Selection;
   tools: ToolPolicy;
+  models: ModelSwitch;
   servers: ToolServers;
   protection: ProtectionWatch;
   planner: Planner;
@@ -61,13 +65,14 @@ export class Turns {
 
   /** Applies the policies now, so that Pi builds its own sections for the tools and skills that are left. */
   async startRun(event: BeforeAgentStartEvent): Promise<void> {
-    const { host, tools, servers, selection, report } = this.parts;
+    const { host, tools, models, servers, selection, report } = this.parts;
     const prompt = (this.prompt = PiPrompt.ofRun(host, tools, event));
     this.isRunning = true;
     report.startRun();
     const { resolving } = (this.turn = this.newTurn());
     try {
       const stack = await (selection.isKnown ? withDeadline(() => resolving, PATIENCE_MS, "") : resolving);
+      await models.follow(stack);
       // Ahead of the user's message, so that a fork from that message has it too.
       selection.remember(stack);
       await servers.ready(stack?.tools);
@@ -79,10 +84,16 @@ export class Turns {
     }
   }
 
-  noteMessage(message: Message): void {
+  async noteMessage(message: Message): Promise<void> {
     // A steering or queued message starts a turn of its own.
-    if (message.role === "user" && this.turn?.hasBegun) this.turn = this.newTurn();
+    const next = message.role === "user" && this.turn?.hasBegun ? (this.turn = this.newTurn()) : undefined;
     this.turn?.note(message);
+    // Pi picks the request's model right after this hook. A failure is reported by the request's own.
+    if (next) {
+      await withDeadline(() => next.resolving, PATIENCE_MS, "")
+        .then((stack) => this.parts.models.follow(stack))
+        .catch(() => undefined);
+    }
     if (message.role !== "assistant" || !this.latest) return;
     const usage = message.usage.totalTokens ? usageOf(message) : undefined;
     const error = isSent(message) ? undefined : (message.errorMessage ?? message.stopReason);
@@ -91,10 +102,12 @@ export class Turns {
   }
 
   endRun(): void {
-    const { tools, selection } = this.parts;
+    const { tools, models, selection } = this.parts;
     this.turn = this.latest = undefined;
     this.isRunning = false;
-    if (selection.isKnown) tools.enforce(selection.stack?.tools);
+    if (!selection.isKnown) return;
+    tools.enforce(selection.stack?.tools);
+    models.followSoon(selection.stack);
   }
 
   /** Between turns, a long history is sent ahead. A Pi that prints one answer has no time between. */
@@ -109,12 +122,13 @@ export class Turns {
 
   /** The messages to send, or nothing to leave Pi's alone. */
   async shape(all: Message[], signal?: AbortSignal): Promise<Message[] | undefined> {
-    const { host, link, branch, selection, tools, protection, planner, report } = this.parts;
+    const { host, project, link, branch, selection, tools, models, protection, planner, report } = this.parts;
     const { prompt } = this;
     this.latest = this.settings = undefined;
     const turn = (this.turn ??= this.newTurn());
     const stack = (turn.stack = await unlessAborted(turn.resolving, signal));
     if (!turn.hasBegun) {
+      await models.confirm(stack);
       selection.remember(stack);
       tools.enforce(stack?.tools);
     }
@@ -137,7 +151,10 @@ export class Turns {
       kind,
       stack: stack && { selector: stack.selector, revision: stack.revision },
       status: turn.isPresumed ? selection.status() : undefined,
-      place: turn.placeIn(messages, host.ctx.sessionManager),
+      place: {
+        ...turn.placeIn(messages, host.ctx.sessionManager),
+        files: touchedFiles(messages, host.ctx.cwd, project),
+      },
       variables: kind === "first" ? branch.variables : undefined,
       turn: turn.rendered,
     };
@@ -156,7 +173,11 @@ export class Turns {
       if (answer.kept?.length) branch.keep(answer.kept);
       protection.noteRequest(stack, answer.plan.ruleCounts);
       report.noteRequest(stack, answer.diagnostics, answer.plan.ruleCounts);
-      this.settings = { cacheMarks: answer.plan.cacheMarks, messages: applyPlan(answer.plan, messages, stack) };
+      this.settings = {
+        cacheMarks: answer.plan.cacheMarks,
+        sampling: answer.plan.sampling,
+        messages: applyPlan(answer.plan, messages, stack),
+      };
       return [...this.settings.messages];
     } catch (error) {
       if (!turn.isPresumed || errorCode(error) !== "CONFLICT") throw error;

@@ -1,12 +1,13 @@
 import type { CustomEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { isRecord, ownValue, type Variables } from "../../shared/json.ts";
 import type { KeptMessage } from "../../shared/kept.ts";
-import type { Requirements } from "../../shared/pi-protocol.ts";
+import type { ModelChoice, Requirements } from "../../shared/pi-protocol.ts";
 import type { Host } from "../host.ts";
 
 const CHOICE_ENTRY = "pi-forge-prompt-stack-state";
 const VARIABLES_ENTRY = "pi-forge-variable-state";
 const TOOLS_ENTRY = "pi-forge-tool-state";
+const MODEL_ENTRY = "pi-forge-model-state";
 const KEPT_ENTRY = "pi-forge-kept-messages";
 const PROTECTION_ENTRY = "pi-forge-protection-state";
 
@@ -15,6 +16,13 @@ export interface HeldTools {
   baseline: string[];
   activated: string[];
   switchedOff?: string[];
+}
+
+/** What a stack asked for, what Pi had before that, and what it had then. */
+export interface HeldModel {
+  wanted: ModelChoice;
+  before: ModelChoice;
+  applied: ModelChoice;
 }
 
 /** The tool policy of the last request, and those of its rules that have hidden text in this conversation. */
@@ -31,6 +39,7 @@ export class BranchState {
   isAutomatic = false;
   variables: Variables = {};
   tools?: HeldTools;
+  model?: HeldModel;
   /** All since the last switch of stack. The list is replaced, never edited. */
   kept: KeptMessage[] = [];
   protection: Protection = { hidingRules: [] };
@@ -58,6 +67,8 @@ export class BranchState {
     });
     const variables = ownValue(newest(VARIABLES_ENTRY).data, "variables");
     this.variables = isRecord(variables) ? variables : {};
+    const model = newest(MODEL_ENTRY).data;
+    this.model = isHeldModel(model) ? model : undefined;
     const protection = newest(PROTECTION_ENTRY).data;
     this.protection = Array.isArray(ownValue(protection, "hidingRules"))
       ? (protection as Protection)
@@ -96,6 +107,11 @@ export class BranchState {
     this.protection = this.store(PROTECTION_ENTRY, protection, this.protection);
   }
 
+  holdModel(model: HeldModel | undefined): void {
+    this.store(MODEL_ENTRY, model ?? {}, this.model ?? {});
+    this.model = model;
+  }
+
   holdTools(tools: HeldTools): void {
     this.tools = this.store(TOOLS_ENTRY, tools, this.tools);
   }
@@ -113,6 +129,10 @@ export class BranchState {
 
 function isOfType(entry: SessionEntry, type: string): entry is CustomEntry {
   return entry.type === "custom" && entry.customType === type;
+}
+
+function isHeldModel(data: unknown): data is HeldModel {
+  return ["wanted", "before", "applied"].every((key) => isRecord(ownValue(data, key)));
 }
 
 function isHeldTools(data: unknown): data is HeldTools {

@@ -18,6 +18,8 @@ interface Parts {
   branch: BranchState;
   output: Output;
   isArmed: () => boolean;
+  /** Runs before the user's choice is recorded, and throws to refuse it. */
+  admit: (stack: ActiveStack | undefined) => Promise<void>;
   onStack: (stack: ActiveStack | undefined) => void;
 }
 
@@ -59,11 +61,12 @@ export class Selection {
 
   /**
    * Whether a turn can start on the known stack, and have the daemon confirm it along with the plan. That saves a call.
-   * A request can still be narrowed if the guess was wrong, but never widened, so a stack with a policy does not qualify.
+   * A request can still be narrowed if the guess was wrong, but never widened, so a stack with a policy or a model does not qualify.
    */
   get isPresumable(): boolean {
     const { stack } = this;
     if (!stack || stack.stale || stack.selector !== this.choice || !this.parts.link.isAttached) return false;
+    if (stack.model ?? stack.thinkingLevel) return false;
     return !restricts(stack.tools) && !restricts(stack.skills) && !this.needsConsent;
   }
 
@@ -98,12 +101,13 @@ export class Selection {
 
   /** Switching off needs no daemon, since it is the way out when the daemon fails. */
   async use(selector: string): Promise<ActiveStack | undefined> {
-    const { link } = this.parts;
+    const { link, admit } = this.parts;
     if (!meansNoStack(selector)) {
       return link.call((api) => this.ask(api, selector), { limitMs: LIMITS.daemonAnswerMs });
     }
     this.record(NO_STACK);
     link.tell((api) => this.refresh(api));
+    await admit(undefined);
     return this.adopt(undefined);
   }
 
@@ -144,6 +148,13 @@ export class Selection {
     const { stack, warnings, asksConsent } = await api.pi.resolve.mutate(this.status(chosenNow));
     this.asksConsent = asksConsent;
     for (const warning of warnings) this.parts.output.warnOnce(warning);
+    if (chosenNow) {
+      await this.parts.admit(stack).catch(async (refusal: unknown) => {
+        // The daemon has already noted the stack as this Pi's.
+        await this.refresh(api);
+        throw refusal;
+      });
+    }
     // The user chose again while this answer was on its way.
     if (!chosenNow && choice !== this.choice) return this.ask(api);
     // The daemon may answer with another selector, as it does for a stack that was renamed.

@@ -73,7 +73,7 @@ function adviseOnCache(stack: Stack): Finding[] {
   return stack.items.flatMap((item, index): Finding[] => {
     const isHoisted = item.role === "system" && dialect.hoistsSystemItems;
     const standsBefore = isHoisted || (item.role && index < historyIndex && item.depth === undefined);
-    if (!item.enabled || !standsBefore) return [];
+    if (!item.enabled || item.when || !standsBefore) return [];
     const advice = (what: string, field: string, span?: Finding["span"]): Finding => {
       const message = `${what} changes each turn and stands before the history, so the prompt cache misses. Move it to a user item after chat-history, with "keep": true.`;
       return { level: "advice", code: "breaks-cache", message, path: ["items", index, field], span };

@@ -11,6 +11,7 @@ import { historySlots, isSlot } from "../items.ts";
 import { checkOptions } from "./options.ts";
 import { checkPolicies } from "./policy.ts";
 import { checkRule } from "./rules.ts";
+import { checkWhen } from "./when.ts";
 
 type Report = (level: Level, code: string, path: JsonPath, message: string) => void;
 
@@ -27,6 +28,7 @@ export function checkStructure(stack: Stack): Finding[] {
   return [
     ...findings,
     ...checkPolicies(stack),
+    ...stack.items.flatMap(checkWhen),
     ...stack.items.flatMap((item, index) =>
       item.kind === "slot" && item.slot && isBuiltInSlot(item.slot)
         ? checkOptions(item, index, SLOT_OPTIONS[item.slot], "error")
@@ -121,7 +123,7 @@ function checkItems(stack: Stack, report: Report): void {
     if (item.depth !== undefined && (isHistory || (item.role === "system" && hoistsSystemItems))) {
       report("warning", "depth-unused", at("depth"), "applies only to user, assistant and custom messages.");
     }
-    if (item.keep && !canBeKept(stack, item, hoistsSystemItems)) {
+    if (item.keep && !item.when && !canBeKept(stack, item, hoistsSystemItems)) {
       report(
         "warning",
         "keep-unused",
@@ -138,7 +140,8 @@ function checkItems(stack: Stack, report: Report): void {
         "has no effect without maxMessages, maxChars or keepToolResults.",
       );
     }
-    afterMessages ||= isHistory || (item.role !== undefined && item.role !== "system" && item.depth === undefined);
+    afterMessages ||=
+      isHistory || (item.role !== undefined && item.role !== "system" && item.depth === undefined && !item.when);
   }
 }
 

@@ -1,0 +1,36 @@
+import { existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { relative, resolve, sep } from "node:path";
+import type { NestedToolCallRecord } from "@earendil-works/pi-ai";
+import { isInside } from "../../daemon/client/index.ts";
+import type { Message } from "../host.ts";
+
+const FILE_TOOLS = ["read", "edit", "write"];
+
+/** Pi's tools take a path with @ or ~ before it. */
+export function toolTarget(cwd: string, path: string): string {
+  return resolve(
+    cwd,
+    path.replace(/^@/, "").replace(/^~(?=$|[\\/])/, () => homedir()),
+  );
+}
+
+/** The project's files that the last reply's calls read or changed, those made from a script included. */
+export function touchedFiles(messages: Message[], cwd: string, project: string): string[] {
+  const start = messages.findLastIndex(({ role }) => role === "assistant");
+  const calls = (start < 0 ? [] : messages.slice(start)).flatMap(
+    (message): Pick<NestedToolCallRecord, "name" | "arguments">[] => {
+      if (message.role === "toolResult") return message.nestedCalls?.calls ?? [];
+      return message.role === "assistant" ? message.content.filter((block) => block.type === "toolCall") : [];
+    },
+  );
+  const files = calls.flatMap(({ name, arguments: args }) => {
+    if (!FILE_TOOLS.includes(name) || typeof args?.path !== "string") return [];
+    const target = toolTarget(cwd, args.path);
+    // The project, or the file, may have been reached through a link.
+    return existsSync(target) ? [target, realpathSync(target)] : target;
+  });
+  return [...new Set(files)]
+    .filter((file) => isInside(project, file))
+    .map((file) => relative(project, file).replaceAll(sep, "/"));
+}
