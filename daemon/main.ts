@@ -19,14 +19,9 @@ import { listen } from "./server/listener.ts";
 import { createPages } from "./server/pages.ts";
 import { RequestLog } from "./sessions/request-log.ts";
 import { Sessions } from "./sessions/sessions.ts";
-import { Activation } from "./store/activation.ts";
 import { writeAtomically } from "./store/files.ts";
-import { GoodVersions } from "./store/good-versions.ts";
-import { Library } from "./store/library.ts";
-import { Remembered } from "./store/remembered.ts";
-import { Revisions } from "./store/revisions.ts";
+import { openStore } from "./store/store.ts";
 import { watchFiles } from "./store/watcher.ts";
-import { StackWriter } from "./store/writer.ts";
 
 const FAREWELL_MS = 20;
 
@@ -41,15 +36,10 @@ const instance = randomUUID();
 let isStopping = false;
 const changes = new Changes();
 const activity = new Activity();
-const remembered = new Remembered(paths);
-const revisions = new Revisions(paths);
-const goodVersions = new GoodVersions(revisions, remembered);
 const sessions = new Sessions(() => changes.announce("sessions"));
 const requests = new RequestLog(() => changes.announce("requests"));
-const library = new Library(paths, revisions, () => {
-  changes.announce("stacks");
-  sessions.broadcast({ type: "stacks-changed" });
-});
+const store = openStore(paths, announceStacks);
+const { library, remembered, goodVersions } = store;
 const engine = new Engine(join(dist, "worker.js"), paths, {
   renderInPi: (clientId, request) => sessions.own(clientId).ask("render", request),
   logRequest: ({ request, ...entry }) =>
@@ -70,11 +60,7 @@ const services: Services = {
   packageRoot: dirname(dist),
   instance,
   url: `http://127.0.0.1:${listener.port}/trpc`,
-  library,
-  revisions,
-  writer: new StackWriter(paths, library, revisions),
-  activation: new Activation(library, revisions, goodVersions),
-  remembered,
+  ...store,
   engine,
   catalog,
   workbench: new Workbench(engine, catalog, sessions, remembered),
@@ -92,11 +78,16 @@ const record: DaemonRecord = { pid: process.pid, port: listener.port, token: lis
 writeAtomically(recordFile(paths), JSON.stringify(record), 0o600);
 log(`pi-forge ${BUILD.version} serves ${paths.project} at ${services.url} (pid ${process.pid}).`);
 
-watchFiles(paths, library, () => {
+watchFiles(paths, library, announceStacks, () => {
   if (!catalog.markStale()) sessions.broadcast({ type: "modules-changed" });
 });
 for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => stop(`it got ${signal}`));
 process.on("unhandledRejection", (error) => log(`Unhandled: ${error instanceof Error ? error.stack : String(error)}`));
+
+function announceStacks(): void {
+  changes.announce("stacks");
+  sessions.broadcast({ type: "stacks-changed" });
+}
 
 function stop(reason: string): void {
   if (isStopping) return;

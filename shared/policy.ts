@@ -2,6 +2,8 @@ export interface Policy {
   allow?: string[];
   deny?: string[];
   initial?: string[];
+  /** The `allow` lists of layers. A name must be on each, and none of them switches a tool on. */
+  $within?: string[][];
 }
 
 export interface CatalogTool {
@@ -33,7 +35,15 @@ function selectiveAllow(policy: Policy | undefined): string[] | undefined {
 }
 
 export function restricts(policy: Policy | undefined): boolean {
-  return Boolean(selectiveAllow(policy) ?? (policy?.deny?.length || policy?.initial));
+  return Boolean(selectiveAllow(policy) ?? (policy?.deny?.length || policy?.initial || policy?.$within?.length));
+}
+
+/** A policy that permits only what both do. */
+export function narrowed(policy: Policy | undefined, layer: Policy | undefined): Policy | undefined {
+  const allow = selectiveAllow(layer);
+  if (!allow && !layer?.deny?.length) return policy;
+  const deny = [...new Set([...(policy?.deny ?? []), ...(layer?.deny ?? [])])];
+  return { ...policy, ...(deny.length && { deny }), ...(allow && { $within: [...(policy?.$within ?? []), allow] }) };
 }
 
 export interface Verdict {
@@ -46,6 +56,7 @@ export function judge(policy: Policy | undefined, name: string): Verdict {
   const matching = (pattern: string): boolean => matchesPattern(pattern, name);
   const denial = policy?.deny?.find(matching);
   if (denial !== undefined) return { permitted: false, reason: "denied", pattern: denial };
+  if (policy?.$within?.some((list) => !list.some(matching))) return { permitted: false, reason: "not-allowed" };
   const allow = selectiveAllow(policy);
   if (!allow) return { permitted: true, reason: "unrestricted" };
   const pattern = allow.find(matching);

@@ -1,14 +1,19 @@
-export type Scope = "project" | "global";
+/** In order of precedence. */
+export const SCOPES = ["project", "global", "package"] as const;
+export type Scope = (typeof SCOPES)[number];
 
 export const NO_STACK = "none";
+/** No stack, and no layers either. */
+export const NOTHING = "none:all";
+export const WITHOUT_LAYERS = `/preset off --all, or --stack ${NOTHING}, goes on without any layer or stack.`;
 export const PORTABLE_ID = /^[A-Za-z0-9][A-Za-z0-9._-]*$/;
 
 export function meansNoStack(selector: string): boolean {
-  return selector === NO_STACK || selector === "off";
+  return [NO_STACK, NOTHING, "off"].includes(selector);
 }
 
-/** `project:id`, `global:id`, or a bare id that may be in either scope. */
+/** `project:id`, `global:id`, `package:id`, or a bare id that may be in any scope. */
 export function parseSelector(selector: string): { scope?: Scope; id: string } {
-  const scope = (["project", "global"] as const).find((name) => selector.startsWith(`${name}:`));
+  const scope = SCOPES.find((name) => selector.startsWith(`${name}:`));
   return scope ? { scope, id: selector.slice(scope.length + 1) } : { id: selector };
 }

@@ -42,8 +42,9 @@ export function buildSystemPrompt(stack: Stack, facts: Facts, outputs: Outputs):
     return dialect.systemText(outputs.get(item.id)?.pieces ?? []);
   });
   const own = separate(groups, SECTION_SEPARATOR);
-  if (!own.length && dialect.fallsBackOnPi) return sectionPieces(facts.sections);
-  if (stack.mode === "append") return separate([sectionPieces(facts.sections), own], SECTION_SEPARATOR);
+  // A layer adds to the prompt that the stack would make, which may be Pi's.
+  const fallsBack = dialect.fallsBackOnPi && items.every((item, index) => item.$layer ?? !groups[index]?.length);
+  if (stack.mode === "append" || fallsBack) return separate([sectionPieces(facts.sections), own], SECTION_SEPARATOR);
   if (stack.mode === "prepend") return separate([own, sectionPieces(facts.sections)], SECTION_SEPARATOR);
   const placed = stack.items.some(
     (item) => item.enabled && item.role && isSlot(item, "pi-section") && !item.options?.name,

@@ -1,10 +1,12 @@
-/** What the stack and module folders hold, as far as that shows without opening a file. */
-import { existsSync, readdirSync } from "node:fs";
+/** What the stack and module folders hold, as far as that shows without a daemon. */
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
+import { parse, type ParseError } from "jsonc-parser";
 import type { Diagnostic } from "../../shared/diagnostics.ts";
 import { errorText } from "../../shared/errors.ts";
+import { isRecord } from "../../shared/json.ts";
 import type { Scope } from "../../shared/selector.ts";
-import { moduleFolders, namesIn, type Paths, stackFileNames } from "./paths.ts";
+import { configFiles, moduleFolders, namesIn, type Paths, stackFileNames } from "./paths.ts";
 import { isDeadLink } from "./project.ts";
 
 const SUBFOLDER_DEPTH = 3;
@@ -68,6 +70,23 @@ export function folderDiagnostics({ stackFolders, forgeFolders }: Paths, scope: 
 function mayHaveStacks(paths: Paths, scope: Scope): boolean {
   const hasFiles = paths.stackFolders.some(({ dir, scope: own }) => own === scope && listStackFolder(dir).names.length);
   return hasFiles || folderDiagnostics(paths, scope).length > 0;
+}
+
+/** False only if it is certain that no config file names a layer. */
+export function mayHaveLayers(paths: Paths, trusted: boolean): boolean {
+  return configFiles(paths, trusted).some(({ file }) => {
+    if (!existsSync(file)) return isDeadLink(file);
+    try {
+      const errors: ParseError[] = [];
+      const config: unknown = parse(new TextDecoder().decode(readFileSync(file)), errors, { allowTrailingComma: true });
+      // A list under any other key may be a misspelt "always", which the daemon warns of.
+      const namesSome = ([key, value]: [string, unknown]): boolean =>
+        JSON.stringify(value) !== "[]" && (Array.isArray(value) || /always/i.test(key));
+      return errors.length > 0 || !isRecord(config) || Object.entries(config).some(namesSome);
+    } catch {
+      return true;
+    }
+  });
 }
 
 /** Without a stack there is nothing for a daemon to do. */

@@ -10,11 +10,15 @@ export interface StackFolder {
   dir: string;
   scope: Scope;
   legacy: boolean;
+  /** The package that offers it, and whether it is the project that has installed that. */
+  package?: { root: string; inProject: boolean };
 }
 
 export interface Paths {
   project: string;
-  /** Where each scope's new files go: `.pi/forge` in the project and, unless it was moved, in the home folder. */
+  /** Pi's own folder. */
+  agent: string;
+  /** Where each scope's new files go: `.pi/forge` in the project and, unless it was moved, in the home folder. Packages take none. */
   forge: Record<Scope, string>;
   /** All such folders that are read, in order of precedence. */
   forgeFolders: Record<Scope, string[]>;
@@ -40,12 +44,20 @@ export function expandHome(path: string): string {
   return path.replace(/^~(?=$|[\\/])/, () => homedir());
 }
 
-function userFolders(): { globals: string[]; global: string; states: string; homeGlobal: string; homeStates: string } {
+function userFolders(): {
+  agent: string;
+  globals: string[];
+  global: string;
+  states: string;
+  homeGlobal: string;
+  homeStates: string;
+} {
   const { PI_CODING_AGENT_DIR: agent, PI_FORGE_GLOBAL_DIR: named, PI_FORGE_STATE_DIR: states } = movedFolders();
   const home = join(homedir(), ".pi");
   const base = agent && agent !== join(home, "agent") ? agent : home;
   const [global, homeGlobal] = [named ?? join(base, "forge"), named ?? join(home, "forge")];
   return {
+    agent: agent ?? join(home, "agent"),
     global,
     // What users stored before they moved Pi's folder stays in sight.
     globals: [...new Set([global, homeGlobal])],
@@ -62,16 +74,21 @@ export function pathsFor(cwd: string): Paths {
 
 /** A daemon is told its `state` folder, since that is where its launcher will look for it. */
 export function projectPaths(project: string, state?: string): Paths {
-  const { global, globals, states, homeGlobal, homeStates } = userFolders();
-  const forge = { project: join(project, ".pi", "forge"), global };
+  const { agent, global, globals, states, homeGlobal, homeStates } = userFolders();
+  const forge = { project: join(project, ".pi", "forge"), global, package: "" };
   // In the home folder, the project's folder is the global one.
-  const forgeFolders = { project: globals.includes(forge.project) ? [] : [forge.project], global: globals };
+  const forgeFolders = {
+    project: globals.includes(forge.project) ? [] : [forge.project],
+    global: globals,
+    package: [],
+  };
   const stacksOf = (scope: Scope): StackFolder[] =>
     forgeFolders[scope].map((dir) => ({ dir: join(dir, "prompt-stacks"), scope, legacy: false }));
   const legacy: StackFolder = { dir: join(project, ".pi", "prompt-stacks"), scope: "project", legacy: true };
   state ??= join(states, stateName(project, global));
   return {
     project,
+    agent,
     forge,
     forgeFolders,
     stackFolders: [...stacksOf("project"), legacy, ...stacksOf("global")],
@@ -104,6 +121,26 @@ export function stackFileNames(dir: string): string[] {
 
 export function moduleFolders(paths: Paths, scope: Scope): string[] {
   return paths.forgeFolders[scope].map((dir) => join(dir, "extensions"));
+}
+
+/** Who has chosen a layer: the project's team, this user for this project, or this user for all projects. */
+export const LAYER_OWNERS = ["team", "me", "global"] as const;
+export type LayerOwner = (typeof LAYER_OWNERS)[number];
+
+export interface ConfigFile {
+  file: string;
+  owner: LayerOwner;
+}
+
+export function configFiles({ forgeFolders }: Paths, trusted: boolean): ConfigFile[] {
+  const inProject = (trusted ? forgeFolders.project : []).flatMap((dir): ConfigFile[] => [
+    { file: join(dir, "config.json"), owner: "team" },
+    { file: join(dir, "config.local.json"), owner: "me" },
+  ]);
+  return [
+    ...inProject,
+    ...forgeFolders.global.map((dir) => ({ file: join(dir, "config.json"), owner: "global" as const })),
+  ];
 }
 
 export function isInside(dir: string, path: string): boolean {

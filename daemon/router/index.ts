@@ -1,4 +1,5 @@
 import { daemonRouter, editorRouter } from "./daemon.ts";
+import { layersRouter, partsRouter } from "./parts.ts";
 import { piRouter } from "./pi.ts";
 import { requestsRouter } from "./requests.ts";
 import { sessionsRouter } from "./sessions.ts";
@@ -8,6 +9,8 @@ import { catalog, modulesRouter, preview, regexRouter } from "./workbench.ts";
 
 export const appRouter = router({
   stacks: stacksRouter,
+  parts: partsRouter,
+  layers: layersRouter,
   preview,
   catalog,
   regex: regexRouter,

@@ -5,8 +5,11 @@ import { parseSelector } from "../../shared/selector.ts";
 import { quote } from "../../shared/text.ts";
 import { scopesFor } from "../store/library.ts";
 import { summarize } from "../store/summary.ts";
+import type { Whole } from "../store/whole.ts";
 import type { Context } from "./services.ts";
 import { procedure, selector, trustedProcedure } from "./trpc.ts";
+
+const FILE_REVISION_LENGTH = 16;
 
 /** The name under which a stack's versions are kept, whether or not it still exists. */
 function historyOf({ library, revisions, caller }: Context, id: string): string {
@@ -21,13 +24,16 @@ function historyOf({ library, revisions, caller }: Context, id: string): string 
 }
 
 /** A version from before a rename comes under the stack's present id. The start of a revision is enough. */
-function textOf({ revisions }: Context, scoped: string, revision: string): string {
-  const [only, ...others] = revisions.list(scoped).filter((known) => known.revision.startsWith(revision));
-  const version = only && !others.length ? revisions.read(scoped, only.revision) : undefined;
-  if (!version?.document)
+function versionOf({ revisions }: Context, scoped: string, revision: string): { text: string; whole?: Whole } {
+  const matches = revisions.list(scoped).filter((known) => known.revision.startsWith(revision));
+  // Of the versions that differ only in parents and files, the newest is meant.
+  const [newest] = new Set(matches.map((it) => it.revision.slice(0, FILE_REVISION_LENGTH))).size === 1 ? matches : [];
+  const version = newest && revisions.read(scoped, newest.revision);
+  if (!newest || !version?.document)
     throw new ForgeError("NOT_FOUND", `${quote(scoped)} has no readable version ${quote(revision)}.`);
   const { id } = parseSelector(scoped);
-  return version.shape?.id === id ? version.document.text : withId(version.document.text, id);
+  const text = version.shape?.id === id ? version.document.text : withId(version.document.text, id);
+  return { text, whole: revisions.resolve(scoped, newest).whole };
 }
 
 const oneVersion = z.object({ id: selector, revision: z.string() });
@@ -38,9 +44,11 @@ export const revisionProcedures = {
     .input(z.object({ id: selector }))
     .query(({ ctx, input }) => ctx.revisions.list(historyOf(ctx, input.id))),
 
-  revision: procedure
-    .input(oneVersion)
-    .query(({ ctx, input }) => ({ text: textOf(ctx, historyOf(ctx, input.id), input.revision) })),
+  /** `files` are the texts that its blocks had, by absolute path. */
+  revision: procedure.input(oneVersion).query(({ ctx, input }) => {
+    const { text, whole } = versionOf(ctx, historyOf(ctx, input.id), input.revision);
+    return { text, files: whole?.texts };
+  }),
 
   /**
    * Makes an earlier version the current one, and what it replaces becomes a version in turn. A deleted stack needs no
@@ -54,9 +62,11 @@ export const revisionProcedures = {
       const message = `${quote(input.id)} is not deleted. Name the version to go back to:`;
       throw new ForgeError("BAD_REQUEST", [message, ...versions].join("\n"));
     }
-    const text = textOf(ctx, scoped, input.revision ?? ctx.revisions.lastGood(scoped)?.revision ?? "");
+    const { text, whole } = versionOf(ctx, scoped, input.revision ?? ctx.revisions.lastGood(scoped)?.revision ?? "");
+    const entry = present ?? ctx.writer.undelete(scoped, text);
+    if (whole) ctx.blockFiles.restore(whole, entry, present?.resolution.whole?.texts);
     return summarize(
-      present ? ctx.writer.save(scoped, text, present.version.revision) : ctx.writer.undelete(scoped, text),
+      present ? ctx.writer.save(scoped, text, present.version.revision) : ctx.library.get(scoped, ctx.caller),
     );
   }),
 

@@ -6,23 +6,14 @@ import type { Changes } from "../server/changes.ts";
 import type { EditorDoor } from "../server/editor-door.ts";
 import type { RequestLog } from "../sessions/request-log.ts";
 import type { Caller, Sessions } from "../sessions/sessions.ts";
-import type { Activation } from "../store/activation.ts";
-import type { Library } from "../store/library.ts";
-import type { Remembered } from "../store/remembered.ts";
-import type { Revisions } from "../store/revisions.ts";
-import type { StackWriter } from "../store/writer.ts";
+import type { Store } from "../store/store.ts";
 
 /** What the routers delegate to. `main.ts` builds it. */
-export interface Services {
+export interface Services extends Store {
   paths: Paths;
   packageRoot: string;
   instance: string;
   url: string;
-  library: Library;
-  revisions: Revisions;
-  writer: StackWriter;
-  activation: Activation;
-  remembered: Remembered;
   engine: Engine;
   catalog: Catalog;
   workbench: Workbench;

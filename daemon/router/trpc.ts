@@ -37,7 +37,7 @@ export const trustedProcedure = procedure.use(({ ctx, next }) => {
   return next();
 });
 
-/** A stack's id, or `project:id` or `global:id`. */
+/** A stack's id, or `project:id`, `global:id` or `package:id`. */
 export const selector = z.string().min(1).max(1000);
 export const sessionId = z.string().min(1).max(200);
 
@@ -54,6 +54,8 @@ export const jsonObject = z
 export const stackSource = z.object({
   id: selector.optional(),
   text: z.string().optional(),
+  /** Drafts of the files that blocks name, by absolute path. */
+  files: z.record(z.string(), z.string()).optional(),
   sessionId: sessionId.optional(),
 });
 
@@ -62,4 +64,3 @@ export function viewerOf({ caller, sessions }: Context, session?: string): Viewe
   if (session !== undefined) return { caller, pi: sessions.get(session, caller) };
   return { caller, pi: caller.clientId ? sessions.own(caller.clientId) : undefined };
 }
-

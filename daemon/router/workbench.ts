@@ -5,9 +5,10 @@ import { ruleSchema } from "../../shared/stack-schema.ts";
 import { checkRule } from "../compiler/lint/rules.ts";
 import { dialectOf } from "../compiler/dialects/index.ts";
 import { FILTERS } from "../compiler/template/filters.ts";
+import { inForce } from "./parts.ts";
 import { procedure, router, sessionId, stackSource, trustedProcedure, viewerOf } from "./trpc.ts";
 
-/** The next request of a saved stack or a draft: for the named Pi's conversation, or with samples. */
+/** The next request of a saved stack or a draft, under the layers: for the named Pi's conversation, or with samples. */
 export const preview = procedure
   .input(
     stackSource.extend({
@@ -20,11 +21,11 @@ export const preview = procedure
       digest: z.string().optional(),
     }),
   )
-  .query(({ ctx, input }) => {
+  .query(async ({ ctx, input }) => {
     const { id, digest, message, followUp, sampleHistory, running } = input;
     const viewer = viewerOf(ctx, input.sessionId);
     const pinned = running ? viewer.pi?.pinned : id && digest && { selector: id, revision: digest };
-    const resolution = pinned ? ctx.activation.pinned(pinned, ctx.caller) : ctx.library.resolve(input, ctx.caller);
+    const resolution = pinned ? ctx.activation.pinned(pinned, ctx.caller) : await inForce(ctx, input, viewer);
     return ctx.workbench.preview(resolution, viewer, { message, followUp, sampleHistory, running });
   });
 
@@ -58,7 +59,12 @@ export const regexRouter = router({
       }),
     )
     .query(({ ctx, input }) =>
-      ctx.workbench.bench(ctx.library.resolve(input, ctx.caller), viewerOf(ctx, input.sessionId), input.rule, input.sample),
+      ctx.workbench.bench(
+        ctx.library.resolve(input, ctx.caller),
+        viewerOf(ctx, input.sessionId),
+        input.rule,
+        input.sample,
+      ),
     ),
 });
 

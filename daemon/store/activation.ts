@@ -1,18 +1,21 @@
 import { basename } from "node:path";
 import { type Diagnostic, formatDiagnostic } from "../../shared/diagnostics.ts";
-import { ForgeError } from "../../shared/errors.ts";
+import { errorText, ForgeError } from "../../shared/errors.ts";
 import type { Choice, StackRef } from "../../shared/pi-protocol.ts";
-import { meansNoStack, parseSelector, type Scope } from "../../shared/selector.ts";
-import type { GoodVersions, Judge } from "./good-versions.ts";
 import {
-  type Access,
-  type Library,
-  loadErrors,
-  rivalryOf,
-  scopesFor,
-  type StackEntry,
-  visibleScopes,
-} from "./library.ts";
+  meansNoStack,
+  NO_STACK,
+  NOTHING,
+  parseSelector,
+  type Scope,
+  SCOPES,
+  WITHOUT_LAYERS,
+} from "../../shared/selector.ts";
+import { rivalryOf } from "./entries.ts";
+import type { GoodVersions, Judge } from "./good-versions.ts";
+import { faultOf, type LayerList, type LayerLists, reachOf } from "./layer-lists.ts";
+import { PIS_OWN, splitDigest } from "./layers.ts";
+import { type Access, type Library, loadErrors, scopesFor, type StackEntry, visibleScopes } from "./library.ts";
 import { requireLoaded, type ResolvedStack } from "./resolve.ts";
 import type { Revisions } from "./revisions.ts";
 import { firstError, loadFailure } from "./stack-version.ts";
@@ -24,6 +27,8 @@ export interface Activated {
   resolved: ResolvedStack;
   /** Why the last good version stands in for the file. */
   stale?: string;
+  /** Why one does for a layer, or for a file that names layers. */
+  staleLayers?: string;
 }
 
 /** Who wants a stack. */
@@ -37,18 +42,34 @@ export class Activation {
     private readonly library: Library,
     private readonly revisions: Revisions,
     private readonly good: GoodVersions,
+    private readonly lists: LayerLists,
   ) {}
 
   /** `warnings` name the settings and files that have no effect. */
   async resolve({ selector, fresh, held }: Choice, asker: Asker): Promise<{ active?: Activated; warnings: string[] }> {
-    if (selector !== undefined && meansNoStack(selector)) return { warnings: [] };
-    const folders = this.library.folderDiagnostics(visibleScopes(asker));
-    let active: Activated | undefined;
-    if (selector === undefined) active = await this.automatic(held, asker);
-    else active = await (fresh ? this.chosenNow(selector, asker) : this.continuing(selector, asker));
-    if (active) this.good.noteInForce(active.selector, active.resolved);
-    const own = active?.resolved.diagnostics ?? this.misspeltFlags(asker);
-    return { active, warnings: warningsOf([...folders, ...own]) };
+    if (selector === NOTHING) return { warnings: [] };
+    const isOff = selector !== undefined && meansNoStack(selector);
+    const folders = isOff ? [] : this.library.folderDiagnostics(visibleScopes(asker));
+    let own: Activated | undefined;
+    if (selector === undefined) own = await this.automatic(held, asker);
+    else if (isOff) this.library.refresh();
+    else own = await (fresh ? this.chosenNow(selector, asker) : this.continuing(selector, asker));
+    const lists = this.lists.read(asker);
+    const layers = await this.layers(lists, asker, own?.selector);
+    for (const part of own ? [own, ...layers] : layers) this.good.noteInForce(part.selector, part.resolved);
+    const active = this.onTop(own, layers, lists);
+    const slips = own || isOff ? [] : this.misspeltFlags(asker);
+    const configs = lists.flatMap(({ diagnostics }) => diagnostics);
+    return {
+      active,
+      warnings: warningsOf([...folders, ...configs, ...slips, ...(active?.resolved.diagnostics ?? [])]),
+    };
+  }
+
+  /** A stack or a draft as it would be in force, under the layers. */
+  async withLayers(selector: string, resolved: ResolvedStack, asker: Asker): Promise<ResolvedStack> {
+    this.library.refresh();
+    return this.good.layered(selector, resolved, await this.layers(this.lists.read(asker), asker, selector));
   }
 
   /** The stack that a user names, if it loads. */
@@ -60,9 +81,45 @@ export class Activation {
 
   /** The version that a turn began with, which the files may no longer hold. */
   pinned({ selector, revision }: StackRef, access: Access): ResolvedStack {
-    const resolved = scopesFor(selector, access).length ? this.good.withDigest(selector, revision) : undefined;
+    const selectors = [selector, ...splitDigest(revision).layers.map((layer) => layer.selector)];
+    const isHidden = !access.trusted && selectors.some((name) => parseSelector(name).scope === "project");
+    const resolved = isHidden ? undefined : this.good.withDigest(selector, revision);
     if (resolved) return resolved;
     throw new ForgeError("NOT_FOUND", `The version of stack "${selector}" that this turn uses is gone.`);
+  }
+
+  private onTop(own: Activated | undefined, layers: Activated[], lists: LayerList[]): Activated | undefined {
+    if (!own && !layers.length) return undefined;
+    const { selector, resolved } = own ?? { selector: NO_STACK, resolved: PIS_OWN };
+    const faults = [
+      ...layers.map(({ stale }) => stale),
+      ...lists.map((list) => list.selectors?.length && faultOf(list)),
+    ];
+    const staleLayers = faults.filter(Boolean).join(" ") || undefined;
+    return { selector, resolved: this.good.layered(selector, resolved, layers), stale: own?.stale, staleLayers };
+  }
+
+  /** Each layer once, and never the stack that they go on top of. The library has just looked at the disk. */
+  private async layers(lists: LayerList[], asker: Asker, beneath?: string): Promise<Activated[]> {
+    const layers: Activated[] = [];
+    for (const list of lists) {
+      if (!list.selectors) throw layerFailure(`${faultOf(list)} It may name layers, so mend it.`);
+      for (const selector of list.selectors) {
+        const entry = this.library.entries.referredTo(selector, reachOf(list));
+        if (entry && scopedId(entry) === beneath) continue;
+        try {
+          const layer = await (entry
+            ? this.use(entry, asker)
+            : this.continuing(selector, { ...asker, ...reachOf(list) }));
+          if (![beneath, ...layers.map((it) => it.selector)].includes(layer.selector)) layers.push(layer);
+        } catch (error) {
+          const isMissing = error instanceof ForgeError && error.code === "NOT_FOUND";
+          const cause = errorText(isMissing ? this.library.entries.missing(selector, reachOf(list)) : error);
+          throw layerFailure(`${list.file} names the layer "${selector}". ${cause}`);
+        }
+      }
+    }
+    return layers;
   }
 
   private async chosenNow(selector: string, asker: Asker): Promise<Activated> {
@@ -120,7 +177,9 @@ export class Activation {
   private async continuing(selector: string, asker: Asker): Promise<Activated> {
     const entry = this.library.find(selector, asker);
     if (entry) return this.use(entry, asker);
-    for (const scope of scopesFor(selector, asker)) {
+    // Nothing tells whether a package that is gone was the project's, so its stacks last only for those who trust that.
+    for (const scope of asker.trusted ? SCOPES : scopesFor(selector, asker)) {
+      if ((parseSelector(selector).scope ?? scope) !== scope) continue;
       const scoped = `${scope}:${parseSelector(selector).id}`;
       const renamed = this.revisions.renamedTo(scoped);
       if (renamed) return this.continuing(renamed, asker);
@@ -155,6 +214,10 @@ function scopedId({ scope, id }: StackEntry): string {
 
 function isDefault({ version }: StackEntry): boolean {
   return basename(version.file) === "default.json";
+}
+
+function layerFailure(cause: string): ForgeError {
+  return new ForgeError("UNPROCESSABLE_CONTENT", `${cause.replace(/[^.?]$/, "$&.")} ${WITHOUT_LAYERS}`);
 }
 
 function templateFailure(errors: Diagnostic[]): ForgeError {

@@ -3,6 +3,7 @@ import type { Diagnostic } from "../../shared/diagnostics.ts";
 import { errorText } from "../../shared/errors.ts";
 import type { StackRef } from "../../shared/pi-protocol.ts";
 import { log } from "../lifecycle/log.ts";
+import { type Layer, layeredDigest, PIS_OWN, splitDigest, withLayers } from "./layers.ts";
 import type { Remembered } from "./remembered.ts";
 import { loads, type ResolvedStack } from "./resolve.ts";
 import type { Revisions } from "./revisions.ts";
@@ -50,7 +51,28 @@ export class GoodVersions {
     return last?.resolved;
   }
 
+  /** The same object for the same versions, so that a turn does no merging. */
+  layered(selector: string, base: ResolvedStack, layers: Layer[]): ResolvedStack {
+    if (!layers.length) return base;
+    const key = `${selector} ${layeredDigest(base, layers)}`;
+    const resolved = this.inUse.get(key) ?? withLayers(base, layers);
+    this.inUse.set(key, resolved);
+    return resolved;
+  }
+
   withDigest(selector: string, digest: string): ResolvedStack | undefined {
+    const known = this.inUse.get(`${selector} ${digest}`);
+    if (known) return known;
+    const { own, layers: refs } = splitDigest(digest);
+    const base = own === PIS_OWN.digest ? PIS_OWN : this.ownWithDigest(selector, own);
+    const layers = refs.flatMap((ref) => {
+      const resolved = this.ownWithDigest(ref.selector, ref.revision);
+      return resolved ? [{ selector: ref.selector, resolved }] : [];
+    });
+    return base && layers.length === refs.length ? this.layered(selector, base, layers) : undefined;
+  }
+
+  private ownWithDigest(selector: string, digest: string): ResolvedStack | undefined {
     const key = `${selector} ${digest}`;
     if (this.inUse.has(key)) return this.inUse.get(key);
     for (const resolved of this.kept(this.revisions.renamedTo(selector) ?? selector)) {

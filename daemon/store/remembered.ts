@@ -13,6 +13,8 @@ const schema = z.looseObject({
   editorPort: z.int().optional(),
   /** The digest of each stack's version that was last in force, by selector. */
   inForce: z.record(z.string(), z.string()).optional(),
+  /** The layers that each config file named when it was last good. */
+  always: z.record(z.string(), z.array(z.string())).optional(),
 });
 
 /** What the daemon remembers about a project, in its private folder. */

@@ -24,12 +24,14 @@ export interface ResolvedStack {
   /** Both are present if the stack is made of more than its own file. */
   whole?: Whole;
   assembly?: Assembly;
+  /** Those that are on top of it. */
+  layers?: { selector: string; resolved: ResolvedStack }[];
   /** Points each finding at the file, line and column that it came from. */
   locate(findings: Finding[]): Diagnostic[];
 }
 
-/** Files that are too broken to make a stack leave only the reasons. */
-export type Resolution = ResolvedStack | { stack?: undefined; diagnostics: Diagnostic[] };
+/** Files that are too broken to make a stack leave only the reasons, and as much as could be read. */
+export type Resolution = ResolvedStack | { stack?: undefined; diagnostics: Diagnostic[]; whole?: Whole };
 
 /** Whether the file is all there is to its stack. */
 export function standsAlone(version: StackVersion): boolean {
@@ -51,29 +53,32 @@ export function resolveFrom<Found extends Part>(own: Found, sources: Sources<Fou
   const { version } = own;
   if (!version.shape || standsAlone(version)) return resolveStack(version);
   const { whole, errors } = gather(own, sources);
-  if (errors.length) return { diagnostics: [...errors, ...version.diagnostics] };
+  if (errors.length) return { diagnostics: [...errors, ...version.diagnostics], whole };
   return known?.stack && known.digest === digestOf(whole) ? known : resolveWhole(whole);
 }
 
 export function resolveWhole(whole: Whole): Resolution {
   const assembly = new Assembly(whole);
-  const own = whole.parts.at(-1)?.version;
   // The check of the whole repeats those of its parts, but for what only a file by itself can show.
   const ofFiles = whole.parts.flatMap(({ version }) =>
     version.diagnostics.filter(({ code }) => FILE_CHECKS.includes(code)),
   );
   const diagnostics = [...assembly.diagnostics, ...ofFiles];
-  if (!assembly.stack) return { diagnostics };
+  if (!assembly.stack) return { diagnostics, whole };
   const digest = digestOf(whole);
   return {
     digest,
-    revision: own?.revision + digest.slice(0, 8),
+    revision: revisionOfWhole(whole),
     stack: assembly.stack,
     diagnostics,
     whole,
     assembly,
     locate: (findings) => assembly.locate(findings),
   };
+}
+
+export function revisionOfWhole(whole: Whole): string {
+  return whole.parts.at(-1)?.version.revision + digestOf(whole).slice(0, 8);
 }
 
 function digestOf({ parts, texts }: Whole): string {

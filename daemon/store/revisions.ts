@@ -6,7 +6,7 @@ import { log } from "../lifecycle/log.ts";
 import { namesIn, type Paths } from "../lifecycle/paths.ts";
 import { STATE_REMEDY } from "../lifecycle/state-folder.ts";
 import { renameFile, writeAtomically } from "./files.ts";
-import { type Resolution, resolveStack, resolveWhole } from "./resolve.ts";
+import { type Resolution, resolveStack, resolveWhole, revisionOfWhole } from "./resolve.ts";
 import { revisionOf, StackVersion } from "./stack-version.ts";
 import type { Whole } from "./whole.ts";
 
@@ -33,6 +33,8 @@ interface Version {
 
 interface StoredWhole extends Pick<Whole, "texts"> {
   format: 1;
+  /** Some of its files were missing or broken. It is kept for the sake of the others. */
+  broken?: boolean;
   parts: { selector: string; file: string; text: string }[];
 }
 
@@ -85,7 +87,8 @@ export class Revisions {
     content: string | Uint8Array | undefined = version.document?.text,
   ): void {
     const { file } = version;
-    const { revision, whole } = resolution.stack ? resolution : { revision: version.revision, whole: undefined };
+    const { whole } = resolution;
+    const revision = resolution.stack ? resolution.revision : whole ? revisionOfWhole(whole) : version.revision;
     if (content === undefined || this.newest.get(selector) === `${revision} ${file}`) return;
     const label = this.labelOf(selector);
     if (label?.file !== file || label.renamedTo) this.writeLabel({ format: 1, selector, file });
@@ -93,7 +96,7 @@ export class Revisions {
     if (known[0]?.revision !== revision) {
       const savedAt = Math.max(Date.now(), (known[0]?.savedAt ?? 0) + 1);
       const path = this.pathOf(selector, { revision, savedAt });
-      if (whole) writeAtomically(path + WHOLE_SUFFIX, JSON.stringify(stored(whole)));
+      if (whole) writeAtomically(path + WHOLE_SUFFIX, JSON.stringify({ ...stored(whole), broken: !resolution.stack }));
       writeAtomically(path, content);
       const repeated = known.filter((old) => old.revision === revision);
       const tooOld = known.filter((old) => !repeated.includes(old)).slice(LIMITS.revisionsPerStack - 1);
@@ -145,12 +148,12 @@ export class Revisions {
     const [path = "", wholePath] = this.filesOf(selector, kept);
     if (!wholePath) return resolveStack(StackVersion.read(path, this.lastFileOf(selector)));
     try {
-      const { parts, texts } = JSON.parse(readFileSync(wholePath, "utf8")) as StoredWhole;
+      const { parts, texts, broken } = JSON.parse(readFileSync(wholePath, "utf8")) as StoredWhole;
       const read = parts.map((part) => ({
         selector: part.selector,
         version: StackVersion.fromText(part.text, part.file),
       }));
-      return resolveWhole({ parts: read, texts });
+      return broken ? { diagnostics: [], whole: { parts: read, texts } } : resolveWhole({ parts: read, texts });
     } catch (error) {
       return { diagnostics: [{ level: "error", code: "unreadable", message: errorText(error), file: wholePath }] };
     }

@@ -13,6 +13,8 @@ export interface StackSummary {
   revision: string;
   name?: string;
   description?: string;
+  /** The selectors in its `extends`, as written. */
+  extends?: string[];
   /** It has no load errors, so it can be saved and previewed. */
   loadable: boolean;
   errors: number;
@@ -36,6 +38,7 @@ export function summarize(entry: StackEntry, found = entry.resolution.diagnostic
     revision: version.revision,
     name: version.shape?.name,
     description: version.shape?.description,
+    extends: version.parents.length ? version.parents : undefined,
     loadable: loadErrors(entry).length === 0,
     errors: countLevel(diagnostics, "error"),
     warnings: countLevel(diagnostics, "warning"),

@@ -16,7 +16,7 @@ export function bodyOf(text: string): { body: string; lead: string } {
 export function requireWithin(roots: string[], file: string): void {
   const real = realLocation(file);
   if (roots.some((root) => isInside(realLocation(root), real))) return;
-  throw new ForgeError("FORBIDDEN", `It lies outside ${roots[0]}, once links are followed. Move it in there.`);
+  throw new ForgeError("FORBIDDEN", `${real} lies outside ${roots[0]}, once links are followed. Move it in there.`);
 }
 
 interface Reading {

@@ -3,14 +3,19 @@ import { basename } from "node:path";
 import { watch } from "chokidar";
 import { errorText } from "../../shared/errors.ts";
 import { log } from "../lifecycle/log.ts";
-import { isInside, moduleFolders, type Paths } from "../lifecycle/paths.ts";
+import { configFiles, isInside, moduleFolders, type Paths } from "../lifecycle/paths.ts";
 import type { Library } from "./library.ts";
 
 const SETTLE_MS = 40;
-const POLL_MS = 250;
+const POLLING = { interval: 250, persistent: false };
 
 /** Turns changes on disk into live updates. No request depends on it: the library checks the files itself. */
-export function watchFiles(paths: Paths, library: Library, onModuleChange: () => void): void {
+export function watchFiles(
+  paths: Paths,
+  library: Library,
+  onConfigChange: () => void,
+  onModuleChange: () => void,
+): void {
   const modules = [...moduleFolders(paths, "global"), ...moduleFolders(paths, "project")];
   const folders = [...paths.stackFolders.map(({ dir }) => dir), ...modules];
   const matters = (path: string): boolean =>
@@ -29,12 +34,13 @@ export function watchFiles(paths: Paths, library: Library, onModuleChange: () =>
   };
 
   // Files that stacks name may lie anywhere, behind links or in folders that do not exist yet. Polling copes with all that.
+  for (const { file } of configFiles(paths, true)) watchFile(file, POLLING, onConfigChange);
   const polled = new Set<string>();
   library.onLooseFiles = (files) => {
     for (const file of polled) if (!files.includes(file) && polled.delete(file)) unwatchFile(file);
     for (const file of files.filter((it) => !polled.has(it))) {
       polled.add(file);
-      watchFile(file, { interval: POLL_MS, persistent: false }, refreshSoon);
+      watchFile(file, POLLING, refreshSoon);
     }
   };
 

@@ -9,9 +9,11 @@ import { log } from "../lifecycle/log.ts";
 import { type Paths, stackFileNames } from "../lifecycle/paths.ts";
 import { STATE_REMEDY } from "../lifecycle/state-folder.ts";
 import { readBytes, realLocation, renameFile, requireInside, writeAtomically } from "./files.ts";
-import type { Library, StackEntry } from "./library.ts";
+import type { Dependents } from "./dependents.ts";
+import type { Library, Placed, StackEntry } from "./library.ts";
 import type { Revisions } from "./revisions.ts";
 import { loadFailure, StackVersion } from "./stack-version.ts";
+import { withFilesInlined } from "./block-files.ts";
 
 const OWNER = { trusted: true };
 const LONGEST_ID = 120;
@@ -46,6 +48,7 @@ export class StackWriter {
     private readonly paths: Paths,
     private readonly library: Library,
     private readonly revisions: Revisions,
+    private readonly dependents: Dependents,
   ) {}
 
   /**
@@ -53,14 +56,23 @@ export class StackWriter {
    * stack. An object keeps the file's comments.
    */
   save(selector: string, content: string | object, revision?: string): StackEntry {
-    if (revision === undefined)
-      return this.create(selector, typeof content === "string" ? content : formatJson(content));
+    if (revision === undefined) {
+      const text = typeof content === "string" ? content : formatJson(content);
+      return this.create(selector, text, { checksWhole: true });
+    }
     const entry = this.current(selector, revision);
     const { document, file } = entry.version;
     const model = document && !document.error ? document.text : "";
     const text = typeof content === "string" ? content : rewriteJsonc(model, content);
     const version = StackVersion.fromText(text, file);
+    this.requireSound({ ...entry, version });
+    return this.replace(entry, version);
+  }
+
+  private replace(entry: StackEntry, version: StackVersion): StackEntry {
+    const { document, file } = entry.version;
     const { id } = version.require();
+    const follow = id === entry.id || entry.clash ? undefined : this.dependents.beforeRename(entry);
     const target = id === entry.id ? file : this.fileAfterRename(entry, version);
     const bytes = readFileSync(file);
     const mark = BYTE_ORDER_MARK.equals(bytes.subarray(0, BYTE_ORDER_MARK.length)) ? "\uFEFF" : "";
@@ -69,19 +81,22 @@ export class StackWriter {
     if (target !== file) renameFile(file, target);
     const written = this.readBack(entry.scope, target);
     // Files that shared an id shared its versions too, and those stay with the file that keeps it.
-    if (id !== entry.id && !entry.clash) this.moveVersions(entry, written);
-    return this.recorded(written);
+    if (!follow) return this.recorded(written);
+    this.moveVersions(entry, written);
+    follow(written, (child, text) => this.replace(child, StackVersion.fromText(text, child.version.file)));
+    return this.recorded(this.readBack(entry.scope, target));
   }
 
-  /** The file, the versions and the Pis that run the stack all follow. */
+  /** The file, the versions, the stacks and config files that name it, and the Pis that run it all follow. */
   rename(selector: string, newId: string, revision?: string): StackEntry {
-    const entry = revision === undefined ? this.library.get(selector, OWNER) : this.current(selector, revision);
+    const entry = this.current(selector, revision);
     const { scope = entry.scope, id } = parseSelector(newId);
     if (scope !== entry.scope)
       throw new ForgeError("BAD_REQUEST", `A rename keeps the scope. To get a ${scope} stack, fork this one.`);
     requireValidId(id);
     entry.version.require();
-    return this.save(entry.selector, withId(entry.version.document?.text ?? "", id), entry.version.revision);
+    const { document, file } = entry.version;
+    return this.replace(entry, StackVersion.fromText(withId(document?.text ?? "", id), file));
   }
 
   /** Writes a deleted stack again, to the file that it was in, unless another stack has taken that name. */
@@ -89,35 +104,48 @@ export class StackWriter {
     const { scope = "project", id } = parseSelector(selector);
     const file = this.revisions.lastFileOf(`${scope}:${id}`) ?? "";
     const isFree = this.foldersOf(scope).includes(dirname(file)) && !this.filesNamed(scope, basename(file)).length;
-    return this.create(selector, text, isFree ? file : undefined);
+    return this.create(selector, text, { formerFile: isFree ? file : undefined });
   }
 
-  private create(selector: string, text: string, formerFile?: string): StackEntry {
+  private create(selector: string, text: string, how: { formerFile?: string; checksWhole?: boolean }): StackEntry {
+    const { formerFile, checksWhole } = how;
     const { scope = "project", id } = parseSelector(selector);
     if (!formerFile) requireValidId(id);
     const version = StackVersion.fromText(text, formerFile ?? join(this.folder(scope), `${id}.json`));
     if (version.require().id !== id)
       throw new ForgeError("BAD_REQUEST", `The stack's own id is not ${quote(id)}. Make the two agree.`);
     this.requireFree(scope, id, version.file);
+    if (checksWhole)
+      this.requireSound({
+        selector: `${scope}:${id}`,
+        folder: { dir: dirname(version.file), scope, legacy: false },
+        version,
+      });
     this.writeFile(scope, version.file, version.document?.text ?? "");
     return this.recorded(this.readBack(scope, version.file));
   }
 
   /** Copies a stack's text under a new id. The copy never takes over auto-activation. */
-  copy({ document, diagnostics }: StackVersion, selector: string, name?: string): StackEntry {
+  copy(version: StackVersion, selector: string, name?: string): StackEntry {
+    const { document, diagnostics, file } = version;
     if (!document || document.error || !isRecord(document.value)) throw loadFailure(diagnostics);
     const { text, value } = document;
+    // In another folder, the names of its files would lead elsewhere.
+    const moves = dirname(file) !== this.folder(parseSelector(selector).scope ?? "project");
+    const whole = this.library.entries.all.find((entry) => entry.version === version)?.resolution.whole;
     const copy = {
-      ...value,
+      ...(moves && whole ? withFilesInlined(version, whole) : value),
       id: parseSelector(selector).id,
       name: name ?? value.name,
       autoActivate: value.autoActivate === false ? false : undefined,
     };
-    return this.create(selector, rewriteJsonc(text, copy));
+    return this.create(selector, rewriteJsonc(text, copy), { checksWhole: true });
   }
 
-  delete(selector: string, revision?: string): StackEntry {
-    const entry = revision === undefined ? this.library.get(selector, OWNER) : this.current(selector, revision);
+  /** A parent or a layer goes only by `force`. */
+  delete(selector: string, revision?: string, { force = false } = {}): StackEntry {
+    const entry = this.current(selector, revision);
+    if (!force) this.dependents.requireNone(entry);
     this.requireStorage(entry.scope, dirname(entry.version.file));
     this.keep(entry);
     rmSync(entry.version.file);
@@ -191,9 +219,17 @@ export class StackWriter {
     }
   }
 
-  private current(selector: string, revision: string): StackEntry {
-    const entry = this.library.find(selector, OWNER);
-    if (entry?.version.revision === revision) return entry;
+  /** A fault in a parent is no reason to refuse its child. */
+  private requireSound(draft: Placed): void {
+    const { diagnostics } = this.library.resolveDraft(draft);
+    const errors = diagnostics.filter(({ level, file }) => level === "error" && file === draft.version.file);
+    if (errors.length) throw loadFailure(diagnostics);
+  }
+
+  private current(selector: string, revision?: string): StackEntry {
+    const entry = revision === undefined ? this.library.get(selector, OWNER) : this.library.find(selector, OWNER);
+    if (entry) this.requireWritable(entry.scope);
+    if (entry && (revision ?? entry.version.revision) === entry.version.revision) return entry;
     throw new ForgeError(
       "CONFLICT",
       `Stack ${quote(selector)} was ${entry ? "changed" : "deleted"} since you read it. Read it again.`,
@@ -234,10 +270,17 @@ export class StackWriter {
 
   /** A cloned repository could link its stack folder to anywhere. The user's own global folder may be a link. */
   private requireStorage(scope: Scope, dir: string): void {
+    this.requireWritable(scope);
     if (scope === "project") requireInside(this.paths.project, dir);
   }
 
+  private requireWritable(scope: Scope): void {
+    if (scope === "package")
+      throw new ForgeError("FORBIDDEN", "A package's stacks are read-only. Extend or fork the stack to change it.");
+  }
+
   folder(scope: Scope): string {
+    this.requireWritable(scope);
     if (!this.paths.forgeFolders[scope].length) {
       const message = `${this.paths.project} holds your global stacks, and is no project. Go to one, or name the stack global:ID.`;
       throw new ForgeError("BAD_REQUEST", message);

@@ -5,12 +5,8 @@ import { test as base, vi } from "vitest";
 import { templateErrors } from "../../daemon/compiler/lint/content.ts";
 import { createRegistry } from "../../daemon/compiler/registry.ts";
 import { movedFolders, type Paths, pathsFor } from "../../daemon/lifecycle/paths.ts";
-import { Activation, type Asker } from "../../daemon/store/activation.ts";
-import { GoodVersions } from "../../daemon/store/good-versions.ts";
-import { Library } from "../../daemon/store/library.ts";
-import { Remembered } from "../../daemon/store/remembered.ts";
-import { Revisions } from "../../daemon/store/revisions.ts";
-import { StackWriter } from "../../daemon/store/writer.ts";
+import type { Asker } from "../../daemon/store/activation.ts";
+import { openStore } from "../../daemon/store/store.ts";
 
 /** A caller who trusts the project, and has these macros besides the built-in ones. */
 export function askerWith(...names: string[]): Asker {
@@ -65,11 +61,7 @@ export class Scratch {
 
   /** The store of a daemon that starts now. */
   openStore(onChange = () => {}) {
-    const revisions = new Revisions(this.paths);
-    const library = new Library(this.paths, revisions, onChange);
-    const writer = new StackWriter(this.paths, library, revisions);
-    const good = new GoodVersions(revisions, new Remembered(this.paths));
-    return { revisions, library, writer, activation: new Activation(library, revisions, good) };
+    return openStore(this.paths, onChange);
   }
 }
 

@@ -1,4 +1,4 @@
-import { rmSync, symlinkSync } from "node:fs";
+import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { describe, expect } from "vitest";
 import { renderTurn } from "../../../daemon/compiler/render.ts";
 import { createRegistry } from "../../../daemon/compiler/registry.ts";
@@ -171,4 +171,26 @@ test("a change to any part counts at once, and a broken part keeps the last good
   expect(stale).toContain("role.md: There is no file");
   const pinned = restarted.activation.pinned({ selector: first.selector, revision: first.resolved.digest }, TRUSTED);
   expect(pinned.stack.items).toMatchObject([{ content: "One." }]);
+});
+
+test("a block's file is saved only over the version that was read, and keeps its line ends", ({ scratch, store }) => {
+  const file = scratch.write(`${FOLDER}/role.md`, "\uFEFFOne.\r\n");
+  scratch.writeStack("a", { items: [inFile("role", "role.md")] });
+  const { revision } = store.blockFiles.read("a", "role.md", TRUSTED);
+  store.blockFiles.save("a", "role.md", "Two.\n", revision);
+  expect(readFileSync(file, "utf8")).toBe("\uFEFFTwo.\r\n");
+  expect(() => store.blockFiles.save("a", "role.md", "Three.", revision)).toThrow("was changed since");
+  expect(() => store.blockFiles.save("a", "../../../../out.md", "")).toThrow("lies outside");
+  expect(store.revisions.list("project:a")).toHaveLength(2);
+});
+
+test("a block that is moved to a file says the same", async ({ scratch, store }) => {
+  const content = "---\nnot: front matter\n---\nIn {{ lang }}.";
+  const stack = { schemaVersion: 2, parameters: { lang: "Go" } };
+  scratch.writeStack("a", { ...stack, items: [block("role", content)] });
+  const before = await texts(scratch, "a");
+  const { file, template } = store.blockFiles.create("a", "role", content);
+  scratch.writeStack("a", { ...stack, items: [inFile("role", file, { template })] });
+  expect(await texts(scratch, "a")).toEqual(before);
+  expect(store.blockFiles.create("a", "role", "Plain.")).toEqual({ file: "a-role-2.md" });
 });
