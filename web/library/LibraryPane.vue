@@ -36,7 +36,7 @@ const deleted = computed(() => library.deleted.filter(({ selector }) => matches(
     <NoteBanner v-if="library.error" level="error" :text="library.error" />
     <div class="scroll">
       <template v-for="[scope, stacks] in scopes" :key="scope">
-        <h2 class="caption list-heading">{{ t(`scope.${scope}`) }}</h2>
+        <h2 class="caption list-heading">{{ scope === "package" ? scope : t(`scope.${scope}`) }}</h2>
         <ul>
           <li v-for="stack in stacks" :key="stack.file"><StackRow :stack /></li>
         </ul>

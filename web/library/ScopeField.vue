@@ -11,6 +11,6 @@ const scope = defineModel<Scope>({ required: true });
     v-model="scope"
     :label="t('scope.title')"
     :options="{ project: t('scope.project'), global: t('scope.global') }"
-    :hint="t(`scope.${scope}Hint`)"
+    :hint="t(scope === 'global' ? 'scope.globalHint' : 'scope.projectHint')"
   />
 </template>

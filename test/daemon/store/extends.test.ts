@@ -75,6 +75,17 @@ describe("extends", () => {
     expect(stackOf(scratch, "a").items).toMatchObject([{ content: "Left." }]);
   });
 
+  test("lets each item keep its file's syntax, with one set of values", async ({ scratch }) => {
+    scratch.writeStack("old", {
+      variables: { lang: "Go", team: "Ferry" },
+      items: [block("old", "{{upper::{{lang}}}}")],
+    });
+    const items = [block("new", "{{ parameters.team | upper }}")];
+    scratch.writeStack("a", { schemaVersion: 2, extends: "old", parameters: { lang: "Rust" }, items });
+    expect(await texts(scratch, "a")).toEqual(["RUST", "FERRY"]);
+    expect(problems(scratch, "a")).toEqual([]);
+  });
+
   test("looks only outwards, and past the stack itself", ({ scratch }) => {
     scratch.writeStack("base", { items: [block("who", "Global.")] }, "global");
     scratch.writeStack("base", { extends: "base", items: [block("more", "Project.")] });
