@@ -36,14 +36,14 @@ export default defineConfig([
   // Pi lists an extension by the name of its file. It leaves a .js file to Node, which would load a second copy of Pi
   // if one is installed nearby; a .ts file gets the running Pi's own modules.
   bundle("pi-forge.ts", "pi-client/index.ts", "./extension.ts"),
-  bundle("extension.js", "pi-client/extension.ts"),
+  bundle("extension.js", "pi-client/extension.ts", "./secretlint.ts"),
   bundle("daemon.js", "daemon/main.ts", "./secretlint.ts"),
   bundle("worker.js", "daemon/worker/main.ts", "./secretlint.ts"),
   bundle("secretlint.js", "daemon/secrets/secretlint.ts"),
   bundle("client.js", "daemon/client/public.ts"),
   bundle("promptfoo.js", "daemon/runs/promptfoo.ts"),
   { ...bundle("bin.js", "daemon/cli/bin.ts", "./cli.ts"), target: "node14" },
-  bundle("cli.js", "daemon/cli/cli.ts"),
+  bundle("cli.js", "daemon/cli/cli.ts", "./secretlint.ts"),
   {
     ...common,
     entry: { index: "pi-client/index.ts", client: "daemon/client/public.ts", promptfoo: "daemon/runs/promptfoo.ts" },

@@ -9,6 +9,7 @@ import { Planner } from "./request/planner.ts";
 import { Report } from "./request/report.ts";
 import { Snapshots } from "./request/snapshots.ts";
 import { Turns } from "./request/turns.ts";
+import { Secrets } from "./secrets/secrets.ts";
 import { BranchState } from "./state/branch.ts";
 import { ModelSwitch } from "./state/model.ts";
 import { ProtectionWatch } from "./state/protection.ts";
@@ -24,6 +25,7 @@ export class Session implements LinkListener {
   readonly output: Output;
   readonly report: Report;
   readonly branch: BranchState;
+  readonly secrets: Secrets;
   readonly link: DaemonLink;
   readonly selection: Selection;
   readonly models: ModelSwitch;
@@ -44,6 +46,7 @@ export class Session implements LinkListener {
     const output = (this.output = new Output(host));
     const report = (this.report = new Report(output));
     const branch = (this.branch = new BranchState(host));
+    const secrets = (this.secrets = new Secrets(host, paths));
     const tools = (this.tools = new ToolPolicy(host, branch));
     const models = (this.models = new ModelSwitch(host, branch, output));
     const protection = (this.protection = new ProtectionWatch(branch, tools, output));
@@ -52,6 +55,7 @@ export class Session implements LinkListener {
     const isArmed = (): boolean => this.capture.arming !== undefined;
     const onStack = (stack: ActiveStack | undefined): void => {
       protection.review(stack);
+      secrets.followStack(stack);
       if (this.turns.isRunning) return;
       tools.enforce(stack?.tools);
       models.followSoon(stack);
@@ -77,9 +81,10 @@ export class Session implements LinkListener {
       protection,
       planner,
       report,
+      secrets,
     }));
     this.capture = new PayloadCapture({ link, output, selection });
-    this.snapshots = new Snapshots({ host, branch, tools, models, selection, turns });
+    this.snapshots = new Snapshots({ host, branch, tools, models, selection, turns, secrets });
 
     tools.follow({ isReload: reason === "reload" });
     if (reason === "fork") link.inBackground(models.followBranch());
@@ -95,6 +100,7 @@ export class Session implements LinkListener {
   async followBranch(): Promise<void> {
     const left = this.branch.model;
     this.branch.read();
+    this.secrets.followBranch();
     const switched = this.models.followBranch(left);
     this.tools.follow();
     this.protection.followBranch();

@@ -10,6 +10,8 @@ import type { MessageEntry, Patch, RangeEntry, RuleCount } from "./plan.ts";
 import type { Policy } from "./policy.ts";
 import type { PreviewNote } from "./preview.ts";
 import type { RenderSnapshot } from "./render-context.ts";
+import type { SecretSettings } from "./secrets-schema.ts";
+import type { Masking } from "./secrets.ts";
 import type { SamplingValues } from "./sampling.ts";
 import type { ThinkingLevel } from "./stack-schema.ts";
 
@@ -51,6 +53,7 @@ export interface Requirements extends ModelChoice {
   summaryInstructions?: string;
   tools?: Policy;
   skills?: Policy;
+  secrets?: SecretSettings;
   showsCustomMessages: boolean;
   /** Rules read the history, so the daemon needs its text. */
   needsText: boolean;
@@ -67,6 +70,8 @@ export interface ActiveStack extends StackRef, Requirements {
   /** Why this is the last good version and not the file's. */
   stale?: string;
 }
+
+export type SecretsOf = Pick<ActiveStack, "id" | "secrets">;
 
 /** Brings the daemon's copy of a conversation from version `base` to `version`. Base 0 starts afresh. */
 export interface Sync {
@@ -111,6 +116,8 @@ export interface PlanRequest {
   sync: Sync;
   place: TurnPlace;
   variables?: Variables;
+  /** For the request log. The Pi masks the request itself. */
+  masking?: Masking;
   /** Handed back to a daemon that lost it in the middle of a turn. */
   turn?: string;
 }
@@ -157,6 +164,8 @@ export interface EarlierCopy {
 }
 
 export interface SnapshotRequest extends ModelChoice, Pick<Requirements, "tools" | "skills"> {
+  /** Asks how that stack's request would be masked. */
+  maskedFor?: SecretsOf;
   /** The user's next message, as it is typed. */
   message?: string;
   /** Asks for the request that is under way, and not for the next turn's. */
@@ -172,6 +181,7 @@ export interface Snapshot {
   /** The next message, as Pi would expand it. */
   message?: string;
   running?: { place: TurnPlace; turn: string };
+  masking?: Masking;
   notes: PreviewNote[];
   /** The models that the Pi has keys for. */
   models?: string[];

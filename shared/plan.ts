@@ -13,6 +13,8 @@ export interface Piece {
   macro?: string;
   /** The section of Pi's prompt that this is. */
   section?: string;
+  /** The name of the secret whose placeholder this is. */
+  secret?: string;
   /** The rules that changed it. */
   rules?: string[];
 }

@@ -6,6 +6,8 @@ import { table } from "./text.ts";
 export const SECRETS_NOTE =
   "Text of the form [secret:NAME:ID] stands for a real value that is hidden from you. Copy it exactly where the value belongs: file tools put the value back. In a shell, prefer the variable. Never alter or invent one, or try to reveal its value.";
 
+export const SECRETS_SECTION = "pi-forge-secrets";
+
 /** What may be shown and stored of a secret. */
 interface Label {
   /** Its variable, or its kind. */

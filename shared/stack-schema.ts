@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { type Lorebook, loreSchema } from "./lorebook.ts";
+import { secretsSchema } from "./secrets-schema.ts";
 import { listOf, quote } from "./text.ts";
 
 function choice<const Values extends readonly [string, ...string[]]>(
@@ -168,6 +169,7 @@ export const stackSchema = z.looseObject({
     .optional()
     .describe("Text replacements."),
   lore: loreSchema.optional().describe("Lorebooks, whose entries are sent when the conversation calls for them."),
+  secrets: secretsSchema.optional().describe("Hides secrets from the model, and puts them back for its tools."),
   capabilities: z.unknown().optional().describe("Kept, with no effect."),
   import: metadata.optional().describe("Where the stack was imported from."),
   items: z.array(itemSchema).describe("Blocks and slots, in order."),

@@ -2,6 +2,9 @@
 export { BUILD } from "../lifecycle/build.ts";
 export { hasProjectModules, hasProjectStacks, hasStacks } from "../lifecycle/folders.ts";
 export { isInside, type Paths, pathsFor } from "../lifecycle/paths.ts";
+export { SecretKey } from "../secrets/key.ts";
+export { Masker } from "../secrets/masker.ts";
+export { SecretSources } from "../secrets/sources.ts";
 export { digestsOf, MESSAGES_PER_DIGEST } from "./digest.ts";
 export { errorCode } from "./error-code.ts";
 export { importInput, type ImportOptions } from "./import-input.ts";

@@ -22,6 +22,7 @@ export function requirementsOf(stack: Stack): Requirements {
   return {
     tools: stack.tools,
     skills: stack.skills,
+    secrets: stack.secrets,
     model: stack.model,
     thinkingLevel: stack.thinkingLevel,
     summaryInstructions: stack.compaction?.instructions?.trim() || undefined,

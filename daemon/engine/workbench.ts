@@ -77,13 +77,12 @@ export class Workbench {
 
   async preview(resolution: Resolution, viewer: Viewer, trial: Trial): Promise<Preview> {
     const resolved = requireLoaded(resolution);
-    const [{ tools, skills, model, thinkingLevel }, { message, running }] = [resolved.stack, trial];
+    const [{ id, secrets, tools, skills, model, thinkingLevel }, { message, running }] = [resolved.stack, trial];
+    const wanted = { tools, skills, model, thinkingLevel, message, running, maskedFor: { id, secrets } };
     const compile = (snapshot?: PiSnapshot): ReturnType<ReturnType<Engine["start"]>["preview"]> =>
       this.engine.runOn(resolved, (jobs) => jobs.preview(resolved.digest, this.audience(viewer), trial, snapshot));
     const [{ findings, ...preview }, check] = await Promise.all([
-      viewer.pi
-        ? this.withSnapshot(viewer.pi, { tools, skills, model, thinkingLevel, message, running }, compile)
-        : compile(),
+      viewer.pi ? this.withSnapshot(viewer.pi, wanted, compile) : compile(),
       this.checker(viewer),
     ]);
     // Rendering finds again what the check foresaw, and the check words it better.

@@ -63,5 +63,6 @@ export const planRequest: z.ZodType<PlanRequest, PlanRequest> = z.object({
   sync,
   place: z.object({ opening: z.int(), lastUser: z.int(), end: count, files: z.array(z.string()).optional() }),
   variables: opaque<NonNullable<PlanRequest["variables"]>>().optional(),
+  masking: opaque<NonNullable<PlanRequest["masking"]>>().optional(),
   turn: z.string().optional(),
 });

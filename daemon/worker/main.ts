@@ -9,6 +9,7 @@ import { Conversations } from "./conversation.ts";
 import { HeldStacks } from "./held-stacks.ts";
 import { importJobs } from "./imports.ts";
 import { type Host, Jobs } from "./jobs.ts";
+import { Maskers } from "./masking.ts";
 import { ModuleClock } from "./modules/clock.ts";
 import { resolveModulesTo } from "./modules/resolution.ts";
 import { Modules } from "./modules/modules.ts";
@@ -29,13 +30,14 @@ const modules = new Modules(paths, new ModuleClock(clockMemory), barred, (number
 );
 const stacks = new HeldStacks();
 const conversations = new Conversations();
+const maskers = new Maskers(paths);
 const renderer: Renderer = new Renderer(modules, (clientId, request) => host.renderInPi(clientId, request));
 const jobs: Jobs = new Jobs(paths.project, stacks, conversations, renderer, modules, {
   logRequest: (entry) => void host.logRequest.asEvent(entry),
 });
 const allJobs: WorkerJobs = {
   ...methodsOf(jobs),
-  ...methodsOf(new Previews(paths.project, stacks, conversations, renderer)),
+  ...methodsOf(new Previews(paths.project, stacks, conversations, renderer, maskers)),
   ...stacks.jobs,
   ...checkJobs(stacks, modules),
   ...importJobs,

@@ -18,6 +18,7 @@ import { type RuleTrial, type TrialInput, tryInStack } from "../compiler/regex/t
 import { PLACEHOLDER_MESSAGE, sampleConversation, sampleFacts, sampleToolTraffic } from "../compiler/samples.ts";
 import type { Conversation, Conversations } from "./conversation.ts";
 import type { HeldStacks } from "./held-stacks.ts";
+import type { Maskers } from "./masking.ts";
 import { type Audience, parseTurn, type Renderer } from "./renderer.ts";
 
 /** A Pi's own conversation and variables, brought up to date for a preview. */
@@ -65,6 +66,7 @@ export class Previews {
     private readonly stacks: HeldStacks,
     private readonly conversations: Conversations,
     private readonly renderer: Renderer,
+    private readonly maskers: Maskers,
   ) {}
 
   /** The request that the next turn would make, by the same steps as `plan`. */
@@ -95,7 +97,8 @@ export class Previews {
       place: trial.path ? { ...situation.place, files: [this.inProject(trial.path)] } : situation.place,
       kept: snapshot?.stackId === stack.id ? kept : [],
     });
-    const view = requestView(describe(plan));
+    const masking = snapshot ? snapshot.masking : this.maskers.withoutPi(stack.secrets);
+    const view = await this.maskers.view(masking, requestView(describe(plan)));
     return {
       ...view,
       settings: {

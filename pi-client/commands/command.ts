@@ -7,6 +7,7 @@ import type { Report } from "../request/report.ts";
 import type { Snapshots } from "../request/snapshots.ts";
 import type { Turns } from "../request/turns.ts";
 import type { ModelSwitch } from "../state/model.ts";
+import type { Secrets } from "../secrets/secrets.ts";
 import type { Selection } from "../state/selection.ts";
 
 /** What commands work with. */
@@ -21,6 +22,7 @@ export interface CommandParts {
   turns: Pick<Turns, "isRunning">;
   capture: PayloadCapture;
   snapshots: Snapshots;
+  secrets: Secrets;
 }
 
 export interface Subcommand {

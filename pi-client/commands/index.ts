@@ -9,10 +9,11 @@ import type { CommandParts, Subcommand, Subcommands } from "./command.ts";
 import { INSPECT_COMMANDS } from "./inspect.ts";
 import { MANAGE_COMMANDS, pick } from "./manage.ts";
 import { PAYLOAD_COMMANDS } from "./payload.ts";
+import { SECRETS_COMMANDS } from "./secrets.ts";
 import { splitWords } from "./words.ts";
 
 const COMPLETION_MS = 500;
-const PRESET_COMMANDS = { ...INSPECT_COMMANDS, ...MANAGE_COMMANDS };
+const PRESET_COMMANDS = { ...INSPECT_COMMANDS, ...SECRETS_COMMANDS, ...MANAGE_COMMANDS };
 
 function help(command: string, subcommands: Subcommands): string {
   const row = ([name, { usage = "", description }]: [string, Subcommand]): string[] => [

@@ -6,6 +6,7 @@ import { LIMITS } from "../../shared/limits.ts";
 import type { Snapshot, SnapshotRequest } from "../../shared/pi-protocol.ts";
 import type { PreviewNote } from "../../shared/preview.ts";
 import { type Host, storedMessages } from "../host.ts";
+import type { Secrets } from "../secrets/secrets.ts";
 import type { BranchState } from "../state/branch.ts";
 import { type ModelSwitch, nameOf } from "../state/model.ts";
 import type { Selection } from "../state/selection.ts";
@@ -38,6 +39,7 @@ export class Snapshots {
       models: ModelSwitch;
       selection: Selection;
       turns: Turns;
+      secrets: Secrets;
     },
   ) {
     this.sync = new ConversationSync(parts.host.lib);
@@ -54,11 +56,13 @@ export class Snapshots {
     message,
     model,
     thinkingLevel,
+    maskedFor,
     ...policies
   }: SnapshotRequest & { afresh: boolean }): Promise<Snapshot> {
-    const { host, turns, branch, models, selection } = this.parts;
+    const { host, turns, branch, models, selection, secrets } = this.parts;
     if (afresh) this.sync.reset();
-    if (running) return this.ofRunningRequest();
+    const masking = maskedFor && secrets.maskingUnder(maskedFor);
+    if (running) return { ...this.ofRunningRequest(), masking };
     const prompt = turns.prompt ?? (await this.promptBeforeAnyRun());
     const messages = storedMessages(host);
     const { inUse, refusal } = models.under({ model, thinkingLevel });
@@ -73,6 +77,7 @@ export class Snapshots {
       variables: branch.variables,
       stackId: selection.stack?.id,
       message: message && this.withSkill(message, prompt.allSkills),
+      masking,
       notes: [EXTENSIONS_NOTE, ...this.templateNotes(message)],
       models: host.ctx.modelRegistry.getAvailable().map(nameOf),
       modelRefusal: refusal,

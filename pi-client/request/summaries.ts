@@ -7,6 +7,8 @@ import type {
 import { errorText } from "../../shared/errors.ts";
 import type { DaemonLink } from "../daemon-link.ts";
 import type { Host, Message } from "../host.ts";
+import type { Secrets } from "../secrets/secrets.ts";
+import { mapJson, mapMessages } from "../secrets/texts.ts";
 import type { Report } from "./report.ts";
 import { Rewriter } from "./rewrites.ts";
 import type { Turns } from "./turns.ts";
@@ -16,21 +18,29 @@ interface Parts {
   link: DaemonLink;
   turns: Turns;
   report: Report;
+  secrets: Secrets;
 }
+
+/** Runs the stack's rules, and then masks. */
+type Redactor = Pick<Rewriter, "messages" | "texts">;
 
 type Outcome<Result> = Promise<Result | { cancel: true } | undefined>;
 
 /** Summary requests skip every request hook, so what they are made from is redacted here. `focus` adds the stack's instructions. */
 async function beforeSummary<Result>(
-  { link, turns, report }: Parts,
+  { link, turns, report, secrets }: Parts,
   signal: AbortSignal,
-  redact: (rewriter: Rewriter, focus: (typed?: string) => Promise<string | undefined>) => Promise<Result | undefined>,
+  redact: (rewriter: Redactor, focus: (typed?: string) => Promise<string | undefined>) => Promise<Result | undefined>,
 ): Outcome<Result> {
   try {
     const stack = await turns.confirmedStack(signal);
-    if (!stack?.requestRules.length && !stack?.summaryInstructions) return undefined;
-    const rewriter = new Rewriter(link, stack, "redact", signal);
-    const own = stack.summaryInstructions;
+    const rules = stack?.requestRules.length ? new Rewriter(link, stack, "redact", signal) : undefined;
+    const own = stack?.summaryInstructions;
+    if (!rules && !own && !secrets.settingsUnder(stack)) return undefined;
+    const rewriter: Redactor = {
+      messages: async (messages) => secrets.mask(rules ? await rules.messages(messages) : messages, mapMessages, stack),
+      texts: async (value, role) => secrets.mask(rules ? await rules.texts(value, role) : value, mapJson, stack),
+    };
     return await redact(rewriter, (typed) =>
       rewriter.texts(own && typed ? `${own}\n\n${typed}` : (own ?? typed), "user"),
     );

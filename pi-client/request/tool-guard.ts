@@ -14,6 +14,13 @@ function fileChangesOf({ toolName, input }: ToolCallEvent): { path: string; chan
   return path && changes ? { path, changes } : undefined;
 }
 
+/** The present text of the file that a call changes, if there is one. */
+export function targetText(call: ToolCallEvent, cwd: string): string | undefined {
+  const path = fileChangesOf(call)?.path;
+  const target = path && toolTarget(cwd, path);
+  return target && statSync(target, { throwIfNoEntry: false })?.isFile() ? readFileSync(target, "utf8") : undefined;
+}
+
 /** Why the model may not make this call, if it may not. A throw here blocks the call too. */
 export async function objectionTo(
   { host: { ctx }, link }: { host: Host; link: DaemonLink },
@@ -25,9 +32,8 @@ export async function objectionTo(
     return `The prompt stack "${stack?.id}" does not permit the tool ${call.toolName}.`;
   const { path, changes } = fileChangesOf(call) ?? {};
   if (!stack?.guardsFiles || !path || !changes) return undefined;
-  const target = toolTarget(ctx.cwd, path);
-  if (!statSync(target, { throwIfNoEntry: false })?.isFile()) return undefined;
-  const file = readFileSync(target, "utf8");
+  const file = targetText(call, ctx.cwd);
+  if (file === undefined) return undefined;
   const written = await link.call((api) => api.pi.markerWritten.mutate({ stack, file, changes }), {
     signal: ctx.signal,
   });

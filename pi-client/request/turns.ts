@@ -6,6 +6,7 @@ import { unlessAborted, withDeadline } from "../../shared/deadline.ts";
 import type { ActiveStack } from "../../shared/pi-protocol.ts";
 import type { DaemonLink } from "../daemon-link.ts";
 import { type Host, type Message, storedMessages } from "../host.ts";
+import type { Secrets } from "../secrets/secrets.ts";
 import type { BranchState } from "../state/branch.ts";
 import type { ModelSwitch } from "../state/model.ts";
 import type { ProtectionWatch } from "../state/protection.ts";
@@ -38,6 +39,7 @@ interface Parts {
   protection: ProtectionWatch;
   planner: Planner;
   report: Report;
+  secrets: Secrets;
 }
 
 /** Takes each request from Pi's hook to the daemon's plan and back. */
@@ -96,7 +98,9 @@ export class Turns {
     }
     if (message.role !== "assistant" || !this.latest) return;
     const usage = message.usage.totalTokens ? usageOf(message) : undefined;
-    const error = isSent(message) ? undefined : (message.errorMessage ?? message.stopReason);
+    const error = isSent(message)
+      ? undefined
+      : this.parts.secrets.maskKnown(message.errorMessage ?? message.stopReason);
     const outcome = { requestId: this.latest.id, usage, error, route: `${message.provider}/${message.model}` };
     this.parts.link.tell((api) => api.pi.outcome.mutate(outcome));
   }
@@ -120,9 +124,17 @@ export class Turns {
       link.tell((api) => (this.isRunning ? Promise.resolve() : planner.prepare(api, messages, stack)));
   }
 
-  /** The messages to send, or nothing to leave Pi's alone. */
+  /** The messages to send, or nothing to leave Pi's alone. Masking comes last, with or without a stack. */
   async shape(all: Message[], signal?: AbortSignal): Promise<Message[] | undefined> {
-    const { host, project, link, branch, selection, tools, models, protection, planner, report } = this.parts;
+    const shaped = await this.underStack(all, signal);
+    const masked = await this.parts.secrets.maskRequest(shaped ?? all, this.stack);
+    if (masked === (shaped ?? all)) return shaped;
+    if (this.settings) this.settings.messages = [...masked];
+    return masked;
+  }
+
+  private async underStack(all: Message[], signal?: AbortSignal): Promise<Message[] | undefined> {
+    const { host, project, link, branch, selection, tools, models, protection, planner, report, secrets } = this.parts;
     const { prompt } = this;
     this.latest = this.settings = undefined;
     const turn = (this.turn ??= this.newTurn());
@@ -134,6 +146,8 @@ export class Turns {
     }
     const kind = turn.nextRequest();
     if (!stack) protection.noteRequest(undefined);
+    const masking = secrets.maskingUnder(stack);
+    if (masking) prompt?.takeOverForced(true);
     if (!stack && !(prompt && link.isAttached)) return prompt?.asPiWouldSend(all);
     if (!prompt) throw new Error("Pi made a request without starting a run.");
 
@@ -147,7 +161,7 @@ export class Turns {
     };
     const request = {
       requestId: randomUUID(),
-      sessionName: host.pi.getSessionName(),
+      sessionName: secrets.maskKnown(host.pi.getSessionName()),
       kind,
       stack: stack && { selector: stack.selector, revision: stack.revision },
       status: turn.isPresumed ? selection.status() : undefined,
@@ -156,6 +170,7 @@ export class Turns {
         files: touchedFiles(messages, host.ctx.cwd, project),
       },
       variables: kind === "first" ? branch.variables : undefined,
+      masking,
       turn: turn.rendered,
     };
     const latest = { id: request.requestId, subject, place: request.place, turn };
@@ -182,7 +197,7 @@ export class Turns {
     } catch (error) {
       if (!turn.isPresumed || errorCode(error) !== "CONFLICT") throw error;
       this.turn = turn.again(selection.resolve());
-      return this.shape(all, signal);
+      return this.underStack(all, signal);
     }
   }
 

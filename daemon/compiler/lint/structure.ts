@@ -11,6 +11,7 @@ import { historySlots, isSlot } from "../items.ts";
 import { checkOptions } from "./options.ts";
 import { checkPolicies } from "./policy.ts";
 import { checkRule } from "./rules.ts";
+import { checkSecrets } from "./secrets.ts";
 import { checkWhen } from "./when.ts";
 
 type Report = (level: Level, code: string, path: JsonPath, message: string) => void;
@@ -28,6 +29,7 @@ export function checkStructure(stack: Stack): Finding[] {
   return [
     ...findings,
     ...checkPolicies(stack),
+    ...checkSecrets(stack),
     ...stack.items.flatMap(checkWhen),
     ...stack.items.flatMap((item, index) =>
       item.kind === "slot" && item.slot && isBuiltInSlot(item.slot)

@@ -1,0 +1,179 @@
+import type { ToolCallEvent } from "@earendil-works/pi-coding-agent";
+import { Masker, type Paths, SecretKey, SecretSources } from "../../daemon/client/index.ts";
+import { errorText } from "../../shared/errors.ts";
+import { ownValue } from "../../shared/json.ts";
+import type { SecretsOf } from "../../shared/pi-protocol.ts";
+import { type Hit, type Masking, PLACEHOLDER, type SecretCount } from "../../shared/secrets.ts";
+import type { SecretSettings } from "../../shared/secrets-schema.ts";
+import { type Host, type Message, storedMessages } from "../host.ts";
+import { targetText } from "../request/tool-guard.ts";
+import { SecretMemory } from "./memory.ts";
+import { restoreCall } from "./restore.ts";
+import { mapJson, mapMessages, type Mapper, mapPayload, textsOf, withNote } from "./texts.ts";
+
+export class MaskingError extends Error {
+  constructor(cause: unknown) {
+    super(`Secrets cannot be masked. ${errorText(cause)}`, { cause });
+  }
+}
+
+interface Current {
+  key: SecretKey;
+  masker: Masker;
+  sources: SecretSources;
+}
+
+/** Masks all that leaves this Pi, and restores what its tools get. It needs no daemon, so it outlasts any stack. */
+export class Secrets {
+  private memory: SecretMemory;
+  private current?: Current;
+  private lastRequest?: { opened: Current; hits: Hit[] };
+
+  constructor(
+    private readonly host: Host,
+    private readonly paths: Paths,
+  ) {
+    this.memory = new SecretMemory(host);
+  }
+
+  followBranch(): void {
+    this.memory = new SecretMemory(this.host);
+    this.current = this.lastRequest = undefined;
+  }
+
+  /** Lifting ends with a switch of stack. */
+  followStack(stack: SecretsOf | undefined): void {
+    if (this.memory.liftedUnder !== (stack?.id ?? "")) this.resume();
+  }
+
+  settingsUnder(stack: SecretsOf | undefined): SecretSettings | undefined {
+    return this.memory.liftedUnder === (stack?.id ?? "") ? undefined : (stack?.secrets ?? this.memory.settings);
+  }
+
+  lift(stack: SecretsOf | undefined): void {
+    this.memory.lift(stack?.id ?? "");
+    this.current = this.lastRequest = undefined;
+  }
+
+  resume(): void {
+    this.memory.resume();
+  }
+
+  /** What the daemon needs to show a request as it is sent. It changes nothing, since the stack may be a draft. */
+  maskingUnder(stack: SecretsOf | undefined): Masking | undefined {
+    const settings = this.settingsUnder(stack);
+    return (
+      settings && {
+        settings,
+        secrets: this.open(settings).masker.secrets,
+        remembered: [...this.memory.masked.values()],
+      }
+    );
+  }
+
+  /** The messages with placeholders and the note on them. Without masking they are the very same. */
+  async maskRequest(messages: Message[], stack: SecretsOf | undefined): Promise<Message[]> {
+    this.lastRequest = undefined;
+    const opened = this.openUnder(stack);
+    if (!opened) return messages;
+    const { value, hits } = await this.run(opened, messages, mapMessages);
+    this.lastRequest = { opened, hits };
+    return withNote(value, ownValue(this.host.ctx.model?.compat, "supportsMidConvoSystemMessages") === true);
+  }
+
+  /** Covers what other extensions have added since `maskRequest`. */
+  async maskPayload(payload: unknown): Promise<unknown> {
+    return this.lastRequest ? (await this.run(this.lastRequest.opened, payload, mapPayload)).value : payload;
+  }
+
+  /** For what is sent outside of Pi's request hooks. */
+  async mask<Value>(value: Value, map: Mapper<Value>, stack: SecretsOf | undefined): Promise<Value> {
+    const opened = this.openUnder(stack);
+    return opened ? (await this.run(opened, value, map)).value : value;
+  }
+
+  /** For a text that is only logged, such as a provider's error. */
+  maskKnown(text: string | undefined): string | undefined {
+    return text && (this.current?.masker.mask(text).text ?? text);
+  }
+
+  /** Puts the values into a call's arguments, or says why it may not run. A throw here blocks the call too. */
+  restore(call: ToolCallEvent, stack: SecretsOf | undefined): string | undefined {
+    const input = call.input as Record<string, unknown>;
+    const isLeftOver = this.memory.wasLifted && JSON.stringify(input).search(PLACEHOLDER) >= 0;
+    const opened = this.openUnder(stack) ?? (isLeftOver && this.open(stack?.secrets ?? {}));
+    if (!opened) return undefined;
+    const [{ ctx }, { masker, sources }] = [this.host, opened];
+    for (const text of [input.path, input.command]) if (typeof text === "string") sources.notice(text, ctx.cwd);
+    const attempt = (): ReturnType<typeof restoreCall> =>
+      restoreCall(masker, call.toolName, input, targetText(call, ctx.cwd));
+    let outcome = attempt();
+    if ("refusal" in outcome) {
+      // The value may be only in a part of the session that is no longer sent.
+      masker.recover(textsOf(ctx.sessionManager.getEntries(), mapJson));
+      outcome = attempt();
+    }
+    if ("refusal" in outcome) return outcome.refusal;
+    Object.assign(input, outcome.input);
+    return undefined;
+  }
+
+  /** With the hits of the last request, or before any those of the conversation. */
+  async count(settings: SecretSettings): Promise<SecretCount[]> {
+    const { masker } = this.open(settings);
+    if (this.lastRequest) return masker.count(this.lastRequest.hits);
+    const texts = textsOf(storedMessages(this.host), mapMessages);
+    await masker.search(texts);
+    return masker.count(texts.flatMap((text) => masker.mask(text).hits));
+  }
+
+  private async run<Value>(
+    { masker, key }: Current,
+    original: Value,
+    map: Mapper<Value>,
+  ): Promise<{ value: Value; hits: Hit[] }> {
+    await masker.search(textsOf(original, map)).catch((error: unknown) => {
+      throw new MaskingError(error);
+    });
+    const hits: Hit[] = [];
+    const value = map(original, (text) => {
+      const masked = masker.mask(text);
+      for (const hit of masked.hits) hits.push(hit);
+      return masked.text;
+    });
+    this.memory.remember(
+      hits.map(({ secret }) => secret),
+      key.id,
+      masker.settings,
+    );
+    return { value, hits };
+  }
+
+  private openUnder(stack: SecretsOf | undefined): Current | undefined {
+    const settings = this.settingsUnder(stack);
+    return settings && (this.current = this.open(settings));
+  }
+
+  /** A masker that knows the files and the environment as they are now, and what they held earlier in this session. */
+  private open(settings: SecretSettings): Current {
+    try {
+      const isCurrent = JSON.stringify(settings) === JSON.stringify(this.current?.masker.settings);
+      const opened = (isCurrent && this.current) || this.create(settings);
+      opened.masker.learn(opened.sources.read(process.env, this.host.ctx.cwd));
+      return opened;
+    } catch (error) {
+      throw new MaskingError(error);
+    }
+  }
+
+  private create(settings: SecretSettings): Current {
+    const key = SecretKey.load(this.paths);
+    if ([...this.memory.keys].some((id) => id !== key.id)) {
+      throw new Error(
+        "This conversation was masked with another secrets.key, so its earlier secrets cannot be recognised. Put that key back, or start afresh with /preset secrets off and then /preset secrets on.",
+      );
+    }
+    const masker = new Masker(key, settings, [...this.memory.masked.values()]);
+    return { key, masker, sources: new SecretSources(this.paths.project, settings) };
+  }
+}

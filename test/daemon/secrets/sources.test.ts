@@ -1,0 +1,71 @@
+import { expect } from "vitest";
+import { SecretSources } from "../../../daemon/secrets/sources.ts";
+import { keepingSecrets } from "../../../shared/secrets.ts";
+import { test } from "../../support/scratch.ts";
+
+const listed = (sources: SecretSources, env = {}) =>
+  sources.read(env).map(({ source, name, text }) => `${source} ${name} ${text}`);
+
+test("reads every value that an env file shows, however it was saved", ({ scratch }) => {
+  const lines = [
+    "\uFEFFA_KEY=amber-0042 # a comment",
+    "# A_KEY=older-0041",
+    "export B_KEY = 'birch 密钥 43'",
+    'C_KEY="cedar\\n0044"',
+    "D_KEY=damson-0045#tail",
+    'E_KEY="never closed',
+    'F_KEY="fennel',
+    '0047"',
+    "G_KEY=${A_KEY}",
+  ];
+  scratch.write("project/.env", lines.join("\r\n"));
+  expect(new SecretSources(scratch.paths.project, {}).read().map(({ text }) => text)).toEqual([
+    "amber-0042",
+    "older-0041",
+    "birch 密钥 43",
+    "cedar\\n0044",
+    "cedar\n0044",
+    "damson-0045#tail",
+    "damson-0045",
+    '"never closed',
+    "fennel\r\n0047",
+    "fennel\n0047",
+  ]);
+});
+
+test("finds the files of subfolders and follows changes, but not examples or packages", ({ scratch }) => {
+  const sources = new SecretSources(scratch.paths.project, { files: ["keys/*.txt"], env: ["LICENCE"] });
+  for (const name of [".env.example", ".env.local.sample", "node_modules/x/.env", ".env/pyvenv.cfg"])
+    scratch.write(`project/${name}`, "A_KEY=amber-0042");
+  expect(listed(sources)).toEqual([]);
+  scratch.write("project/apps/web/.env.local", "B_KEY=birch-0043");
+  scratch.write("project/keys/mail.txt", "C_KEY=cedar-0044");
+  scratch.write("elsewhere/prod.env", "D_KEY=damson-0045");
+  sources.notice("cat ../elsewhere/prod.env | head", scratch.paths.project);
+  expect(listed(sources, { LICENCE: "elder-0046", EDITOR: "/usr/bin/vi" })).toEqual([
+    "keys/mail.txt C_KEY cedar-0044",
+    "apps/web/.env.local B_KEY birch-0043",
+    "../elsewhere/prod.env D_KEY damson-0045",
+    "env LICENCE elder-0046",
+  ]);
+  expect(
+    listed(new SecretSources(scratch.paths.project, { files: false, env: false }), { A_KEY: "amber-0042" }),
+  ).toEqual([]);
+});
+
+test("names a file that is not UTF-8", ({ scratch }) => {
+  scratch.write("project/.env", Buffer.from("\uFEFFA_KEY=amber-0042", "utf16le"));
+  expect(() => new SecretSources(scratch.paths.project, {}).read()).toThrow(/\.env cannot be read: .*UTF-8/);
+});
+
+test("joined settings are no looser than either", () => {
+  const loose = { files: false, env: ["PIN"], detect: false, patterns: ["b"], allow: ["A", "B"], restoreIn: ["*"] };
+  expect(keepingSecrets({ patterns: ["a"], allow: ["A"] }, loose)).toEqual({
+    files: true,
+    env: ["PIN"],
+    detect: true,
+    patterns: ["a", "b"],
+    allow: ["A"],
+    restoreIn: [],
+  });
+});
