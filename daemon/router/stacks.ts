@@ -12,6 +12,7 @@ import { requireLoaded } from "../store/resolve.ts";
 import { summarize, withClash } from "../store/summary.ts";
 import { upgradeText } from "../store/upgrade.ts";
 import { importProcedures } from "./import.ts";
+import { lorebooksRouter } from "./lorebooks.ts";
 import { revisionProcedures } from "./revisions.ts";
 import { jsonObject, procedure, router, selector, sessionId, stackSource, trustedProcedure, viewerOf } from "./trpc.ts";
 
@@ -159,5 +160,6 @@ export const stacksRouter = router({
     }),
 
   ...importProcedures,
+  lorebooks: lorebooksRouter,
   ...revisionProcedures,
 });

@@ -14,7 +14,7 @@ export interface LogEntry {
 const BYTES_PER_ROW = 100;
 
 function sizeOf({ request, change }: LogEntry): number {
-  const rows = 5 + request.tokens.uses.length + request.ruleCounts.length;
+  const rows = 5 + request.tokens.uses.length + request.ruleCounts.length + 2 * (request.lore?.entries.length ?? 0);
   return rows * BYTES_PER_ROW + 2 * ((change?.before.length ?? 0) + (change?.after.length ?? 0));
 }
 

@@ -2,7 +2,7 @@ import type { Diagnostic, Finding } from "../../shared/diagnostics.ts";
 import { isRecord, type JsonPath, ownValue } from "../../shared/json.ts";
 import { type ItemHome, OWN_FIELDS, type Stack } from "../../shared/stack-schema.ts";
 import { checkStructure } from "../compiler/lint/structure.ts";
-import { namedBooks, parseBook } from "./lorebooks.ts";
+import { booksOf, parseBook } from "./lorebooks.ts";
 import { type Fields, merge, pathIn } from "./merge.ts";
 import { checkShape } from "./shape.ts";
 import { bodyOf } from "./text-files.ts";
@@ -114,11 +114,8 @@ export class Assembly {
     return { ...stack, items, [valuesField(stack)]: values };
   }
 
-  /** Of two files that name a book, the later says where it is. */
   private withBooks(stack: Stack): Stack {
-    const files = new Map(
-      this.files.flatMap(({ version }) => namedBooks(version)).map(({ name, file }) => [name, file]),
-    );
+    const files = booksOf(this.files);
     const $lorebooks = [...files].flatMap(([name, file]) => {
       const entries = parseBook(this.whole.texts[file] ?? "", file);
       if (Array.isArray(entries)) return { name, entries };

@@ -50,8 +50,9 @@ export class RequestTrace {
     const use = this.cache.send(units, current);
     const { cache, change } = previous ? compare(previous, current, use) : {};
     const { ruleCounts } = plan;
+    const lore = kind === "first" ? plan.lore : undefined;
     return {
-      request: { id, sessionId, sessionName, at: Date.now(), kind, stack: ref, model, tokens, ruleCounts, cache },
+      request: { id, sessionId, sessionName, at: Date.now(), kind, stack: ref, model, tokens, ruleCounts, lore, cache },
       change,
       previousId: previous?.id,
     };

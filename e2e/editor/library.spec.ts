@@ -40,7 +40,7 @@ test("a dropped file overwrites only when told to, and a foreign one is named", 
   await editor.dialog.waitFor({ state: "hidden" });
   expect(onDisk(project, "notes").regex.rules).toMatchObject([{ name: "Quiet", pattern: "!+" }]);
 
-  await editor.dropFile("world.json", { entries: { 0: { key: ["moor"], content: "Wet." } } });
+  await editor.dropFile("world.json", { lorebookVersion: 5, entries: [{ keys: ["moor"], text: "Wet." }] });
   await expect(editor.dialog.getByRole("alert")).toContainText("lorebook");
   await expect(confirm).toBeDisabled();
 });

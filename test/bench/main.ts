@@ -3,12 +3,13 @@ import { availableParallelism, cpus } from "node:os";
 import { PI_MANIFEST, Project } from "../../e2e/support/project.ts";
 import { bill } from "./bill.ts";
 import { library } from "./library.ts";
+import { lore } from "./lore.ts";
 import { memory } from "./memory.ts";
 import { runs } from "./runs.ts";
 import { starts } from "./starts.ts";
 import { turns } from "./turns.ts";
 
-const GROUPS = Object.entries({ bill, turns, starts, runs, library, memory });
+const GROUPS = Object.entries({ bill, turns, lore, starts, runs, library, memory });
 const named = process.argv.slice(2);
 const unknown = named.find((name) => !GROUPS.some(([known]) => known === name));
 if (unknown) {

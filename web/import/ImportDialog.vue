@@ -16,7 +16,7 @@ import ModalDialog from "../ui/ModalDialog.vue";
 import NoteBanner from "../ui/NoteBanner.vue";
 import { withPlace } from "../workspace/places.ts";
 import ImportOptions from "./ImportOptions.vue";
-import { useImportPlan } from "./plan.ts";
+import { joinsStack, useImportPlan } from "./plan.ts";
 import ReportText from "./ReportText.vue";
 import type { Upload } from "./upload.ts";
 
@@ -58,7 +58,7 @@ watch(
 
 // Leave to overwrite is for one stack, and not for whichever is named next.
 watch(
-  () => plan.request.id,
+  () => plan.request.id ?? plan.request.into,
   () => (plan.choices.overwrite = undefined),
 );
 
@@ -86,10 +86,15 @@ async function submit(): Promise<void> {
         </p>
         <ImportOptions :model-value="plan.choices" :found="plan.found" />
         <CheckField
-          v-if="plan.outcome?.exists && plan.found.kind !== 'regex'"
+          v-if="plan.outcome?.exists && !joinsStack(plan.found)"
           v-model="plan.choices.overwrite"
           :label="t('import.overwrite', { id: plan.outcome.id })"
           :hint="t('import.overwriteHint')"
+        />
+        <CheckField
+          v-else-if="plan.outcome?.lorebook?.replaces"
+          v-model="plan.choices.overwrite"
+          :label="t('import.overwriteBook', { name: plan.outcome.lorebook.name })"
         />
         <NoteBanner v-if="effect" level="warning" :text="effect" />
         <FieldNotes :problems />

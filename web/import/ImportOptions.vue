@@ -9,7 +9,7 @@ import { useLibrary } from "../library/store.ts";
 import { useNotices } from "../shell/notices.ts";
 import IconButton from "../ui/IconButton.vue";
 import FileButton from "./FileButton.vue";
-import type { Choices, Outcome } from "./plan.ts";
+import { type Choices, joinsStack, type Outcome } from "./plan.ts";
 import { uploadOf } from "./upload.ts";
 
 const { found } = defineProps<{ found: Outcome }>();
@@ -28,7 +28,12 @@ const addCard = (file: File): Promise<void> => notices.attempt(async () => (choi
 </script>
 
 <template>
-  <SelectField v-if="found.kind === 'regex'" v-model="choices.into" :label="t('import.into')" :options="stacks" />
+  <SelectField
+    v-if="joinsStack(found)"
+    v-model="choices.into"
+    :label="t(found.kind === 'regex' ? 'import.into' : 'import.bookInto')"
+    :options="stacks"
+  />
   <template v-else>
     <TextField v-model="choices.id" :label="t('common.id')" :placeholder="found.id" />
     <ScopeField v-model="choices.scope" />

@@ -30,6 +30,11 @@ interface ImportPlan {
   readonly isReady: boolean;
 }
 
+/** Such a file makes no stack of its own. */
+export function joinsStack(outcome?: Outcome): boolean {
+  return outcome?.kind === "regex" || outcome?.kind === "lorebook";
+}
+
 /** The options of one import, tried out by a dry run whenever they change. */
 export function useImportPlan(upload: Upload): ImportPlan {
   const choices = reactive<Choices>({ scope: "project", into: useDraft().saved?.selector });
@@ -38,7 +43,7 @@ export function useImportPlan(upload: Upload): ImportPlan {
 
   const request = computed((): Request => {
     const { id = plain.data.value?.id ?? "", scope, order, char, user, card, into } = choices;
-    if (plain.data.value?.kind === "regex") return { ...upload, into };
+    if (joinsStack(plain.data.value)) return { ...upload, into };
     return {
       ...upload,
       id: `${scope}:${parseSelector(id.trim()).id}`,
@@ -53,7 +58,9 @@ export function useImportPlan(upload: Upload): ImportPlan {
 
   const isReady = computed(() => {
     if (!outcome.value || error.value) return false;
-    return outcome.value.kind === "regex" ? Boolean(choices.into) : !outcome.value.exists || choices.overwrite === true;
+    const joins = joinsStack(outcome.value);
+    const replaces = outcome.value.lorebook?.replaces || (outcome.value.exists && !joins);
+    return (!joins || Boolean(choices.into)) && (!replaces || choices.overwrite === true);
   });
 
   return reactive({ choices, found: plain.data, outcome, request, error, isReady });

@@ -5,6 +5,8 @@ import { requestText } from "../../shared/preview-text.ts";
 import SelectField from "../forms/SelectField.vue";
 import { t } from "../i18n/index.ts";
 import { useSessions } from "../library/sessions.ts";
+import FiredEntries from "../lore/FiredEntries.vue";
+import { useLore } from "../lore/store.ts";
 import CopyButton from "../ui/CopyButton.vue";
 import IconButton from "../ui/IconButton.vue";
 import NoteBanner from "../ui/NoteBanner.vue";
@@ -16,6 +18,7 @@ import TokenBudget from "./TokenBudget.vue";
 import { SAMPLE, useTrial } from "./trial.ts";
 
 const preview = usePreview();
+const lore = useLore();
 const trial = useTrial();
 const sessions = useSessions();
 
@@ -64,6 +67,7 @@ const sources = computed(() => ({
           :level="code === 'stopped' ? 'error' : 'advice'"
           :text="t(`note.${code}`)"
         />
+        <FiredEntries v-if="preview.request.lore" :report="preview.request.lore" @pick="lore.show" />
         <SavedDiff v-if="preview.showsDiff" :request="preview.request" />
         <RequestText v-else :request="preview.request" />
       </template>

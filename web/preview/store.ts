@@ -56,7 +56,7 @@ export const usePreview = defineStore("preview", () => {
     }
   }
 
-  const { data, pending } = useQuery(["sessions", "requests", "modules"], subject, compile);
+  const { data, pending } = useQuery(["stacks", "sessions", "requests", "modules"], subject, compile);
   const compiled = computed(() => (data.value?.file === draft.saved?.file ? data.value : undefined));
   const request = computed(() => compiled.value?.request);
   // With no draft that compiled yet, an empty stack still shows what there is to choose from.

@@ -1,10 +1,13 @@
 <script setup lang="ts">
 import { computed, ref, watch } from "vue";
 import { LIMITS } from "../../shared/limits.ts";
+import type { FiredEntry } from "../../shared/lore.ts";
 import type { LoggedRequest } from "../../shared/requests.ts";
 import { formatDateTime, t } from "../i18n/index.ts";
 import { useSessions } from "../library/sessions.ts";
 import { useLibrary } from "../library/store.ts";
+import FiredEntries from "../lore/FiredEntries.vue";
+import { useLore } from "../lore/store.ts";
 import TokenBar from "../preview/TokenBar.vue";
 import { type Place, useNavigation } from "../shell/navigation.ts";
 import { useNotices } from "../shell/notices.ts";
@@ -20,6 +23,7 @@ const requests = useRequests();
 const sessions = useSessions();
 const library = useLibrary();
 const navigation = useNavigation();
+const lore = useLore();
 const notices = useNotices();
 
 const tab = ref<"change" | "payload">("change");
@@ -48,6 +52,11 @@ async function edit(place: Place): Promise<void> {
   await library.open(stack);
   navigation.go(place);
   navigation.view = "stacks";
+}
+
+async function editEntry(entry: FiredEntry): Promise<void> {
+  await edit({ tab: "lore" });
+  lore.show(entry);
 }
 </script>
 
@@ -81,6 +90,7 @@ async function edit(place: Place): Promise<void> {
         </button>
       </p>
     </div>
+    <FiredEntries v-if="request.lore" :report="request.lore" @pick="editEntry" />
     <TabPanels v-model="tab" :label="t('requests.detail')" :tabs>
       <template #change>
         <DiffView

@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { MESSAGE_ROLES } from "../../shared/conversation.ts";
 import { useFields } from "../draft/fields.ts";
+import { useDraft } from "../draft/store.ts";
 import ChipsField from "../forms/ChipsField.vue";
 import ChoicesField from "../forms/ChoicesField.vue";
 import NumberField from "../forms/NumberField.vue";
@@ -13,6 +14,7 @@ import { roleLabel, type RuleFile } from "./rule.ts";
 import TestBench from "./TestBench.vue";
 
 const { entry } = defineProps<{ list: EntryList<RuleFile>; entry: Entry<RuleFile> }>();
+const draft = useDraft();
 const field = useFields(
   () => entry.value,
   () => entry.path,
@@ -57,7 +59,12 @@ const field = useFields(
     :options="['system', 'messages']"
     :label-of="roleLabel"
   />
-  <ChoicesField v-bind="field('roles')" :label="t('rules.roles')" :options="MESSAGE_ROLES" :label-of="roleLabel" />
+  <ChoicesField
+    v-bind="field('roles')"
+    :label="t('rules.roles')"
+    :options="draft.stack?.lore ? [...MESSAGE_ROLES, 'lore'] : MESSAGE_ROLES"
+    :label-of="roleLabel"
+  />
   <div class="fields limits">
     <NumberField v-bind="field('minDepth')" :label="t('rules.minDepth')" :title="t('rules.depthHint')" :min="0" />
     <NumberField v-bind="field('maxDepth')" :label="t('rules.maxDepth')" :title="t('rules.depthHint')" :min="0" />

@@ -6,6 +6,7 @@ import { useDraft } from "../draft/store.ts";
 import { type MessageKey, t } from "../i18n/index.ts";
 import ReportText from "../import/ReportText.vue";
 import ItemsTab from "../items/ItemsTab.vue";
+import LoreTab from "../lore/LoreTab.vue";
 import PolicyTab from "../policy/PolicyTab.vue";
 import { useProblems } from "../preview/problems.ts";
 import RulesTab from "../rules/RulesTab.vue";
@@ -20,7 +21,7 @@ import StackDetails from "./StackDetails.vue";
 import { homeOf } from "./tabs.ts";
 import ValuesTab from "./ValuesTab.vue";
 
-const FORM_TABS: Tab[] = ["items", "values", "context", "regex", "policy"];
+const FORM_TABS: Tab[] = ["items", "values", "context", "lore", "regex", "policy"];
 const TABS: Tab[] = [...FORM_TABS, "json", "versions", "report"];
 
 const draft = useDraft();
@@ -65,6 +66,7 @@ watchEffect(() => {
       <template #items><ItemsTab /></template>
       <template #values><ValuesTab :field="valuesKey" /></template>
       <template #context><ContextTab /></template>
+      <template #lore><LoreTab /></template>
       <template #regex><RulesTab /></template>
       <template #policy><PolicyTab /></template>
       <template #json>

@@ -36,6 +36,8 @@ const LABELS = new Map<string, MessageKey>([
   ...(
     ["role", "slot", "options", "depth", "depthOrder", "optional", "keep", "greeting", "deferred", "squash"] as const
   ).map((key) => [`items.${key}`, `items.${key}`] as const),
+  ["lore", "tabs.lore"],
+  ...(["books", "characterBook", "budget", "scanDepth"] as const).map((key) => [`lore.${key}`, `lore.${key}`] as const),
   ["regex", "tabs.regex"],
   ["regex.rules", "rules.title"],
   ["regex.rules.id", "common.id"],

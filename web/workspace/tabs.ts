@@ -7,6 +7,7 @@ const TAB_OF_KEY = new Map<string | undefined, Tab | "details">([
   ["parameters", "values"],
   ["context", "context"],
   ["defaults", "context"],
+  ["lore", "lore"],
   ["regex", "regex"],
   ["tools", "policy"],
   ["skills", "policy"],
