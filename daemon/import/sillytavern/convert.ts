@@ -13,7 +13,7 @@ import {
   reportSettings,
 } from "./leftovers.ts";
 import { listPrompts, NAMES_AS_PREFIX, type Preset } from "./preset.ts";
-import { convertScripts, nameRules } from "./regex.ts";
+import { convertScripts, inRunningOrder, nameRules } from "./regex.ts";
 import type { Report } from "./report.ts";
 
 export interface Conversion {
@@ -45,7 +45,7 @@ export function convert(
   const ruleIds = new UniqueIds();
   const extensions = [preset.settings.extensions, card?.extensions];
   const rules = [
-    ...extensions.flatMap((owner) => convertScripts(ownValue(owner, "regex_scripts"), ruleIds, report)),
+    ...inRunningOrder(extensions.flatMap((owner) => convertScripts(ownValue(owner, "regex_scripts"), ruleIds, report))),
     ...(preset.settings.names_behavior === NAMES_AS_PREFIX ? nameRules(ruleIds) : []),
   ];
   for (const owner of extensions) reportExtensions(owner, report);

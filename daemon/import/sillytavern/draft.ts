@@ -9,7 +9,7 @@ import { stemOf, UniqueIds } from "./ids.ts";
 import { bookNameFor, budgetOf, readBook, type Surroundings, withBook } from "./lorebook.ts";
 import { chooseOrder, readPreset, stockPreset } from "./preset.ts";
 import { recognize, type Recognized, type Upload } from "../recognize.ts";
-import { convertScripts } from "./regex.ts";
+import { convertScripts, inRunningOrder } from "./regex.ts";
 import { Report } from "./report.ts";
 
 export interface DraftOptions {
@@ -110,7 +110,7 @@ export function draftWithScripts({ fileName, document }: Recognized, target: Sta
     return !isKnown;
   });
   const changes = {
-    regex: { ...stack.regex, rules: [...(stack.regex?.rules ?? []), ...added] },
+    regex: { ...stack.regex, rules: [...(stack.regex?.rules ?? []), ...inRunningOrder(added)] },
     import: { ...stack.import, report: reportName(id) },
   };
   return { text: rewriteJsonc(target.document?.text ?? "", { ...stack, ...changes }), report };

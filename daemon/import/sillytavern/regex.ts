@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { ownValue } from "../../../shared/json.ts";
 import type { Rule } from "../../../shared/stack-schema.ts";
 import { patternFault } from "../../compiler/regex/replacer.ts";
 import { LORE_ROLE } from "../../compiler/regex/selection.ts";
@@ -13,10 +14,6 @@ const ROLE_OF_PLACEMENT = new Map([
 ]);
 const MACRO_MODES = ["replace", "pattern", "escaped-pattern"] as const;
 const MACRO = /\{\{|\\[{}]|(?<![$?k])<(?:user|bot|char|group|charIfNotGroup)>/i;
-const SCRIPT = /<script\b|javascript:|\bon(?:click|load|error|mouse\w{1,8})\s?=/i;
-// Prompts use tags of their own, such as <input> or <summary>. Those are text for the model.
-const HTML =
-  /<(?:!doctype|html|div|span|iframe|img|svg|button|font)[\s/>]|<style>[^<]{0,2000}\{[^{]|<\w{1,20} (?:class|style)=/i;
 
 /** Anything but a whole number from 0 up means no limit. */
 const depthLimit = z
@@ -70,8 +67,6 @@ function toReplacement(replaceString: string, pattern: string, flags: string): s
 function whyReportOnly(script: Script, roles: string[], isValid: boolean): string | undefined {
   if (script.markdownOnly && !script.promptOnly) return "that change only the display";
   if (!isValid) return "whose pattern is empty or invalid";
-  if (SCRIPT.test(script.replaceString)) return "that insert JavaScript";
-  if (HTML.test(script.replaceString)) return "that insert HTML";
   if (!roles.length) return "whose placement is neither user input nor AI output";
   if (script.promptOnly && (script.minDepth ?? 0) > (script.maxDepth ?? Infinity)) return "whose depth range is empty";
   return undefined;
@@ -83,20 +78,18 @@ function toRule(script: Script, ids: UniqueIds, report: Report): Rule | undefine
   const mode = MACRO.test(pattern) ? (MACRO_MODES[script.substituteRegex] ?? "replace") : "replace";
   const testable = mode === "replace" ? pattern : pattern.replace(/\{\{[^{}]*\}\}/g, "_");
   // Lore is no stored message, so only a script for the prompt reaches it.
-  const roles = [...ROLE_OF_PLACEMENT].filter(([number, role]) => placement.includes(number) && (promptOnly || role !== LORE_ROLE)).map(([, role]) => role);
+  const roles = [...ROLE_OF_PLACEMENT]
+    .filter(([number, role]) => placement.includes(number) && (promptOnly || role !== LORE_ROLE))
+    .map(([, role]) => role);
   const reason = whyReportOnly(script, roles, pattern !== "" && !patternFault(testable, flags));
   if (reason) {
     const matters = !disabled && (promptOnly || !markdownOnly);
     return void report.add(matters ? "manual" : "changed", `Regex scripts ${reason} are not converted.`, name);
   }
   if (!promptOnly)
-    report.add(
-      "manual",
-      "Regex scripts that rewrite the stored message are disabled rules. Review and enable them.",
-      name,
-    );
+    report.add("changed", "Regex scripts that rewrite the stored message change only what is sent.", name);
   else if (markdownOnly)
-    report.add("manual", "Regex scripts for both prompt and display are disabled rules. Review and enable them.", name);
+    report.add("changed", "Regex scripts for both prompt and display change only what is sent.", name);
   else report.add("converted", `Prompt-only regex scripts are ${disabled ? "disabled " : ""}history rules.`, name);
   if (placement.length > roles.length)
     report.add(
@@ -117,7 +110,7 @@ function toRule(script: Script, ids: UniqueIds, report: Report): Rule | undefine
   return {
     id: ids.take(slugOf(name) || "regex"),
     name,
-    enabled: !disabled && promptOnly && !markdownOnly,
+    enabled: !disabled,
     stage: "history",
     effect: "outgoing",
     pattern,
@@ -138,6 +131,12 @@ export function convertScripts(scripts: unknown, ids: UniqueIds, report: Report)
     if (!script) report.add("manual", "Regex scripts that cannot be read are not converted.", `number ${index + 1}`);
     return (script && toRule({ ...script, scriptName: script.scriptName || `Script ${index + 1}` }, ids, report)) ?? [];
   });
+}
+
+/** A stored message is rewritten on arrival, so before any script for the prompt sees it. */
+export function inRunningOrder(rules: Rule[]): Rule[] {
+  const runsLater = ({ source }: Rule): number => Number(ownValue(source?.sillytavern, "promptOnly") !== false);
+  return rules.toSorted((a, b) => runsLater(a) - runsLater(b));
 }
 
 /** SillyTavern's way of putting the speaker's name before each message. */

@@ -69,7 +69,7 @@ test("a card's book comes along, the preset gives the budget, and a child's book
   });
   const character_book = { entries: [{ keys: ["pier"], content: "Long.", enabled: true }] };
   await run(file, "harbor.json", { card: upload(card({ character_book })) });
-  await run({ id: "night", extends: "harbor" }, "night.json");
+  await run({ id: "night", extends: "harbor", items: [] }, "night.json");
   await run(world(entry("Mira: Hush.", [], { position: 6 })), "dusk.json", { into: "night" });
 
   expect(resolved("night").lore).toEqual({ books: ["harbor", "dusk"], characterBook: "harbor", budget: 2001 });

@@ -32,7 +32,7 @@ test.each([
   ["or expanded", script("/{{char}}/g", "x", { substituteRegex: 1 }), "Mia M.a", "x x"],
   ["also by an old file's true", script("/{{char}}/g", "x", { substituteRegex: true }), "Mia", "x"],
   ["or expanded and escaped", script("/{{char}}/g", "x", { substituteRegex: 2 }), "Mia M.a", "Mia x"],
-  ["a prompt's own tags are no HTML", script("/.+/", "<input>$0</input>"), "a", "<input>a</input>"],
+  ["HTML is text like any other", script("/.+/", "<div>$0</div>"), "a", "<div>a</div>"],
   ["a disabled script does nothing", script("a", "x", { disabled: true }), "a", "a"],
 ])("%s", async (_rule, converted, text, expected) => {
   expect(await rewrite(text, converted)).toBe(expected);
@@ -78,6 +78,10 @@ describe("reach", () => {
     ]);
   });
 
+  test("a script for the stored message runs before those for the prompt", async () => {
+    expect(await rewrite("a", script("b", "c"), script("a", "b", { promptOnly: false }))).toBe("c");
+  });
+
   test("a message that a script empties is not sent", async () => {
     expect(await sent(withScripts(script("/.+/s", "", { minDepth: 1 })), { conversation })).toEqual(["user: a"]);
   });
@@ -95,16 +99,14 @@ describe("scripts that need a look", () => {
   test.each([
     ["both prompt and display", { markdownOnly: true }, 2],
     ["rewrite the stored message", { promptOnly: false }, undefined],
-  ])("those for %s are disabled rules", (words, fields, minDepth) => {
+  ])("those for %s change what is sent", (words, fields, minDepth) => {
     const { stack, report } = convert(withScripts(script("a", "x", { minDepth: 2, ...fields })));
-    expect(stack.regex?.rules.map((rule) => [rule.enabled, rule.minDepth])).toEqual([[false, minDepth]]);
+    expect(stack.regex?.rules.map((rule) => [rule.enabled, rule.minDepth])).toEqual([[true, minDepth]]);
     expect(listedUnder(report, words)).toEqual(["Tidy"]);
   });
 
   test.each([
     ["change only the display", script("a", "x", { promptOnly: false, markdownOnly: true })],
-    ["insert HTML", script("a", '<div class="card">$0</div>')],
-    ["insert JavaScript", script("a", "<script>alert(1)</script>")],
     ["empty or invalid", script("/(a/", "x")],
     ["empty or invalid", script("", "x")],
     ["neither user input nor AI output", script("a", "x", { placement: [3, 6] })],
