@@ -7,9 +7,11 @@ import { prepareRuns } from "./support/runs.ts";
 
 const promptfoo = resolve(process.argv[2] ?? ".", "node_modules/promptfoo/dist/src/entrypoint.js");
 const OFF = ["TELEMETRY", "UPDATE", "SHARING", "REMOTE_GENERATION"].map((name) => [`PROMPTFOO_DISABLE_${name}`, "1"]);
-/** With its telemetry off, promptfoo still reports that it is off. It needs no connection of its own here. */
+/** With its telemetry off, promptfoo still reports that it is off. So only loopback is reached. */
 const NO_NETWORK = `import { Socket } from "node:net";
-  Socket.prototype.connect = function () {
+  const { connect } = Socket.prototype;
+  Socket.prototype.connect = function (...args) {
+    if (args.flat()[0]?.host === "127.0.0.1") return connect.apply(this, args);
     process.nextTick(() => this.destroy(new Error("This test is offline.")));
     return this;
   };`;
