@@ -126,7 +126,7 @@ test("what cannot work is refused before any request", async ({ project }) => {
   project.write(".pi/forge/prompt-stacks/broken.json", "{");
   const refusal = async (...args: string[]) => (await run(project, "--stack", "none", ...args, "Go")).report;
   expect((await refusal("--stack", "typo", "--jobs", "2")).error.code).toBe("NOT_FOUND");
-  expect((await refusal("--stack", "broken")).error.message).toContain("broken.json:1");
+  expect((await run(project, "--stack", "broken", "Go")).report.error.message).toContain("broken.json:1");
   expect((await refusal("--cwd", project.home)).error.message).toContain("would copy all of");
   expect((await refusal("--setup", "echo no >&2; exit 3")).runs[0].error).toBe(
     "The setup failed with exit code 3.\nno",

@@ -29,6 +29,10 @@ function markOf({ state }: Paths): string {
   return `--pi-forge-daemon=${state}`;
 }
 
+export function codeCacheOf({ state }: Paths): string {
+  return join(state, "compiled");
+}
+
 /** Starts a daemon that outlives this process. It exits at once if another holds the project's lock. */
 export function launchDaemon(paths: Paths): ChildProcess {
   if (process.env.PI_FORGE_DAEMON === paths.state)
@@ -41,7 +45,7 @@ export function launchDaemon(paths: Paths): ChildProcess {
       // Windows cannot move or delete a folder that is some process's working directory.
       cwd: paths.state,
       env: {
-        NODE_COMPILE_CACHE: join(paths.state, "compiled"),
+        NODE_COMPILE_CACHE: codeCacheOf(paths),
         ...process.env,
         ...movedFolders(),
         PI_FORGE_DAEMON: paths.state,

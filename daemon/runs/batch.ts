@@ -1,10 +1,11 @@
-import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { formatDiagnostic } from "../../shared/diagnostics.ts";
 import { errorText, ForgeError } from "../../shared/errors.ts";
 import { dollars } from "../../shared/requests.ts";
 import { meansNoStack } from "../../shared/selector.ts";
 import { errorCode } from "../client/error-code.ts";
+import { codeCacheOf } from "../client/launch.ts";
 import { ensureDaemon, stopDaemon } from "../client/locate.ts";
 import { Transport } from "../client/transport.ts";
 import { type Paths, projectPaths } from "../lifecycle/paths.ts";
@@ -79,13 +80,17 @@ export class Batch {
     };
 
     const outcome: Pick<Run, "diff" | "check" | "error"> = { diff: "", check: null };
+    let daemon: Promise<void> | undefined;
     try {
       await snapshot.copyTo(copy);
       const { setup, check } = settings;
       const prepared = setup && (await step("The setup", (options) => shell(setup, options)));
       if (prepared && prepared.exitCode)
         throw new Error(`The setup failed with exit code ${prepared.exitCode}.\n${prepared.output}`.trim());
-      await this.startDaemon(ownPaths);
+      daemon = this.startDaemon(ownPaths);
+      daemon.catch(() => undefined);
+      // Pi refuses its own stack if it must, so it can start meanwhile. A typo in another stack must cost no money.
+      if (settings.stacks.length > 1) await daemon;
       const changes = await snapshot.watch(copy);
       mkdirSync(folder, { recursive: true });
       try {
@@ -93,6 +98,7 @@ export class Batch {
           pi.work(settings, { stack, session, copy, original: snapshot.original }, options),
         );
       } finally {
+        await daemon;
         outcome.diff = await changes();
       }
       const checked = check && (await step("The check", (options) => shell(check, options)));
@@ -101,8 +107,9 @@ export class Batch {
       if (errorCode(error) && errorCode(error) !== "INTERNAL_SERVER_ERROR") throw error;
       outcome.error = errorText(error);
     } finally {
+      await daemon?.catch(() => undefined);
       await stopDaemon(ownPaths, "its run has ended");
-      for (const used of [ownPaths.state, place]) removeFolder(used);
+      await Promise.all([ownPaths.state, place].map(removeFolder));
     }
     mkdirSync(folder, { recursive: true });
     return save(
@@ -112,10 +119,13 @@ export class Batch {
     );
   }
 
-  /** It gets the project's consent to modules. All stacks are looked up, so that a typo costs no money. */
+  /** It gets the project's consent to modules. It rejects if any of the stacks is missing or does not load. */
   private async startDaemon(ownPaths: Paths): Promise<void> {
     this.parts.scratch.states.add(ownPaths.state);
     prepareStateFolder(ownPaths);
+    // With the project's code cache, it starts as fast as the project's own.
+    mkdirSync(codeCacheOf(this.parts.paths), { recursive: true });
+    symlinkSync(codeCacheOf(this.parts.paths), codeCacheOf(ownPaths));
     new Remembered(ownPaths).set({ projectCode: new Remembered(this.parts.paths).values.projectCode });
     const transport = new Transport(await ensureDaemon(ownPaths));
     try {

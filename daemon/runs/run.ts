@@ -54,6 +54,6 @@ export async function run({ signal, onProgress, ...options }: RunOptions): Promi
     writeFileSync(join(results, "report.json"), JSON.stringify(report, null, 2));
     return report;
   } finally {
-    scratch.close();
+    await scratch.close();
   }
 }

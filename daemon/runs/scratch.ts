@@ -1,19 +1,19 @@
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 export const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-export function removeFolder(folder: string): void {
-  const remove = (): void => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
-  try {
-    remove();
-  } catch {
+const WHOLLY = { recursive: true, force: true, maxRetries: 5 };
+
+export async function removeFolder(folder: string): Promise<void> {
+  await rm(folder, WHOLLY).catch(() => {
     // Some tools, such as Go, make their folders read-only.
     execFileSync("chmod", ["-R", "u+rwx", folder]);
-    remove();
-  }
+    return rm(folder, WHOLLY);
+  });
 }
 
 /** A temporary folder, and all else that must not outlast the runs, however the process ends. */
@@ -26,7 +26,7 @@ export class Scratch {
 
   constructor(private readonly outer?: AbortSignal) {
     for (const name of ENDING_SIGNALS) process.on(name, this.onSignal);
-    process.on("exit", this.clear);
+    process.on("exit", this.onExit);
     outer?.addEventListener("abort", this.stop);
     if (outer?.aborted) this.stop();
   }
@@ -37,11 +37,11 @@ export class Scratch {
 
   readonly stop = (): void => this.stopping.abort(new Error("The runs were interrupted."));
 
-  close(): void {
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.states, this.folder].map(removeFolder));
     for (const name of ENDING_SIGNALS) process.off(name, this.onSignal);
-    process.off("exit", this.clear);
+    process.off("exit", this.onExit);
     this.outer?.removeEventListener("abort", this.stop);
-    this.clear();
     // Listening kept the signal from ending a script, so it is given again.
     if (this.caught && !process.listenerCount(this.caught)) process.kill(process.pid, this.caught);
   }
@@ -51,8 +51,8 @@ export class Scratch {
     this.stop();
   };
 
-  private readonly clear = (): void => {
+  private readonly onExit = (): void => {
     this.stop();
-    for (const folder of [...this.states, this.folder]) removeFolder(folder);
+    for (const folder of [...this.states, this.folder]) rmSync(folder, WHOLLY);
   };
 }

@@ -11,6 +11,9 @@ const LARGE = { files: 1000, bytes: 50 * 1024 * 1024 };
 const UNCOPIED_GIT = /^(objects|worktrees|modules|hooks|lfs|commondir|gitdir|config(\.worktree)?|.*\.lock)$/;
 const COPIED_SETTING = /^(core|user|extensions)\.(?!worktree|bare|hookspath|fsmonitor|partialclone)(\w+)\n(.*)$/s;
 
+/** An object file for each of the project's would be slow to write and to remove. */
+const INTO_ONE_PACK = ["core.bigFileThreshold=1", "core.compression=0", "core.fsync=none"].flatMap((it) => ["-c", it]);
+
 /** The project as it stood when the runs began, so that all start alike while the user works on. */
 export interface Snapshot {
   /** The folder that it was taken of: the project's repository, or else the project. */
@@ -126,7 +129,7 @@ export async function takeSnapshot(project: string, scratch: string, signal: Abo
     };
     const record = async (): Promise<string> => {
       // A file that git cannot add, such as an empty repository, is only missing from the patch.
-      await runChild("git", ["-c", "core.compression=0", "add", "--all", "--ignore-errors"], options);
+      await runChild("git", [...INTO_ONE_PACK, "add", "--all", "--ignore-errors"], options);
       return (await git(["write-tree"], options)).trim();
     };
     const before = await record();

@@ -11,7 +11,12 @@ export async function* runs(project: Project): AsyncGenerator<Figure> {
   prepareRuns(project);
   writeBenchStack(project);
   for (let file = 0; file < FILES; file++) project.write(`src/${file % 20}/${file}.js`, `// ${file}\n`.repeat(500));
-  for (const args of ["init -q", "add .", "-c user.name=Bench -c user.email=bench@example.com commit -qm Start"])
+  for (const args of [
+    "init -q",
+    "add .",
+    "-c user.name=Bench -c user.email=bench@example.com commit -qm Start",
+    "gc -q",
+  ])
     execFileSync("git", args.split(" "), { cwd: project.dir });
   const time = async (stock: boolean) => {
     const start = performance.now();
