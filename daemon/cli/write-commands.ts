@@ -86,15 +86,15 @@ export function addWriteCommands(program: Command): void {
     .action(action(restore));
   program
     .command("import <path>")
-    .description("import a SillyTavern preset, card or regex file, or a stack")
-    .option("--id <id>", "the new stack's id")
+    .description("import a stack, one of SillyTavern's files, or a file or folder of other tools' agents and rules")
+    .option("--id <id>", "the new stack's id; global: alone writes new stacks for all projects")
     .option("--character-id <number>", "which of the preset's prompt orders to use (default: 100001)")
     .option("--set <name=value>", "a value such as char or user; repeatable", (value, earlier: string[] = []) => [
       ...earlier,
       value,
     ])
     .option("--card <path>", "a character card, JSON or PNG, that fills the preset")
-    .option("--into <id>", "the stack that a regex file is added to")
+    .option("--into <id>", "the stack that rules, a lorebook or regex scripts are added to")
     .option("--dry-run", "write nothing")
     .option("--overwrite", "replace a stack that has the same id")
     .action(action(importFile));

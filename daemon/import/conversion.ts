@@ -3,6 +3,7 @@ import { ForgeError } from "../../shared/errors.ts";
 import { ownValue } from "../../shared/json.ts";
 import { PORTABLE_ID } from "../../shared/selector.ts";
 import { StackVersion } from "../store/stack-version.ts";
+import type { Readings, Source } from "./agents/read.ts";
 import { type ImportKind, joinsStack, recognize, type Recognized, type Upload } from "./recognize.ts";
 import {
   type Draft,
@@ -18,7 +19,9 @@ import type { Surroundings } from "./sillytavern/lorebook.ts";
 
 export interface ImportRequest extends Upload, DraftOptions {
   id?: string;
-  /** The stack that a lorebook or a file of regex scripts is added to. */
+  /** Other tools' agent and rule files, in place of `data`. */
+  files?: Source[];
+  /** The stack that a lorebook, regex scripts or rules are added to. */
   into?: string;
   dryRun?: boolean;
   overwrite?: boolean;
@@ -47,6 +50,7 @@ interface Joined {
 export interface Conversion {
   identifyUpload(request: ImportRequest): Identified | Promise<Identified>;
   convertUpload(request: ImportRequest, identity: Identity, into?: Joined): Converted | Promise<Converted>;
+  readAgentFiles(sources: Source[], takesAny: boolean): Readings | Promise<Readings>;
 }
 
 export function identifyUpload(request: ImportRequest): Identified {

@@ -20,8 +20,8 @@ import { type Draft, type Identity, reportName } from "./sillytavern/draft.ts";
 const OWNER = { trusted: true };
 
 export interface ImportResult {
-  kind: ImportKind;
-  /** The id, selector and file are empty in a dry run of a lorebook or of regex scripts that names no stack. */
+  kind: ImportKind | "agents" | "rules";
+  /** The id, selector and file are empty in a dry run of what joins a stack, if it names none. */
   id: string;
   selector: string;
   file: string;
@@ -36,7 +36,17 @@ export interface ImportResult {
   reportFile?: string;
   /** The book that came along. `replaces`: another one has, or had, its name. */
   lorebook?: { name: string; file: string; entries: number; replaces: boolean };
+  /** Of other tools' files: each stack that is written, the one that gets the rules last. */
+  stacks?: { id: string; selector: string; file: string; exists: boolean; reportFile?: string }[];
+  /** How many agents and rules those files hold. */
+  counts?: { agents: number; rules: number };
   diagnostics: Diagnostic[];
+}
+
+export interface ImportStore {
+  paths: Paths;
+  library: Library;
+  writer: StackWriter;
 }
 
 interface Target {
@@ -47,7 +57,7 @@ interface Target {
 
 /** Brings files in as stacks, and keeps their reports beside them. */
 export class Importer {
-  constructor(private readonly store: { paths: Paths; library: Library; writer: StackWriter }) {}
+  constructor(private readonly store: ImportStore) {}
 
   async import(
     request: ImportRequest,
@@ -56,7 +66,9 @@ export class Importer {
   ): Promise<ImportResult> {
     const upload = await conversion.identifyUpload(request);
     const { kind } = upload;
-    const target = joinsStack(kind) ? this.joinedTarget(upload, request) : this.stackTarget(upload, request);
+    const target = joinsStack(kind)
+      ? this.joinedTarget(upload, request)
+      : this.stackTarget(request.id ?? upload.id, request);
     const { scope, id, existing } = target;
     const into = joinsStack(kind) ? existing?.version : undefined;
     into?.require();
@@ -131,7 +143,7 @@ export class Importer {
   }
 
   /** A cloned repository could link a report, or their folder, to anywhere. */
-  private reportFile(scope: Scope, name: string, forge = this.store.paths.forge[scope]): string {
+  reportFile(scope: Scope, name: string, forge = this.store.paths.forge[scope]): string {
     const { paths } = this.store;
     const file = join(forge, "import-reports", name);
     if (scope === "project") requireInside(paths.project, dirname(file));
@@ -139,8 +151,8 @@ export class Importer {
     return file;
   }
 
-  private stackTarget(upload: Identified, request: ImportRequest): Target {
-    const { scope = "project", id } = parseSelector(request.id ?? upload.id);
+  stackTarget(selector: string, request: ImportRequest): Target {
+    const { scope = "project", id } = parseSelector(selector);
     requireValidId(id);
     const existing = this.store.library.list(OWNER).find((entry) => entry.scope === scope && entry.id === id);
     if (existing && !request.overwrite && !request.dryRun) {
@@ -166,7 +178,7 @@ export class Importer {
 }
 
 /** A new stack never activates itself, and one that is replaced keeps its setting. */
-function identityOf({ id, existing }: Target): Identity {
+export function identityOf({ id, existing }: Target): Identity {
   const kept = existing?.version.field("autoActivate");
   return { id, autoActivate: existing ? (typeof kept === "boolean" ? kept : undefined) : false };
 }
@@ -177,7 +189,8 @@ function summarize(
   { items, regex }: Stack,
   notes: string[],
 ): string {
-  const { kind, id, file, written, exists, reportFile, diagnostics, lorebook } = result;
+  const { id, file, written, exists, reportFile, diagnostics, lorebook } = result;
+  const { kind } = upload;
   const enabled = items.filter((item) => item.enabled).length;
   const size = `${countOf(items.length, "item")} (${enabled} enabled), ${countOf(regex?.rules.length ?? 0, "regex rule")}`;
   const place = id ? `${joinsStack(kind) ? "into" : "as"} "${id}": ${size}` : "into the stack that --into names";

@@ -24,7 +24,8 @@ export interface Recognized {
   document: JsonDocument;
 }
 
-const USABLE = "Import a Chat Completion preset, a character card, a lorebook, regex scripts or a stack.";
+const USABLE =
+  "Import a Chat Completion preset, a character card, a lorebook, regex scripts, a stack, or agent and rule files.";
 
 /** Other files that users mistake for a preset, each known by any one of its keys. */
 const STRANGERS: [what: string, keys: string[]][] = [
@@ -51,13 +52,19 @@ function has(value: unknown, ...keys: string[]): boolean {
 function kindOf(value: unknown): ImportKind | undefined {
   if (Array.isArray(value)) return value.some((script) => has(script, "findRegex")) ? "regex" : undefined;
   const data = ownValue(value, "data");
-  if (has(value, "items") || ownValue(value, "type") === "pi-forge.prompt-stack") return "stack";
+  if (
+    has(value, "items") ||
+    (has(value, "extends") && has(value, "id", "schemaVersion")) ||
+    ownValue(value, "type") === "pi-forge.prompt-stack"
+  )
+    return "stack";
   if (has(value, "prompts", "prompt_order", "main_prompt", "nsfw_prompt", "jailbreak_prompt")) return "preset";
   if (has(data, "prompts", "prompt_order") || has(value, "chat_completion_source", "openai_max_context"))
     return "preset";
   if (has(value, "findRegex")) return "regex";
   const entries = ownValue(value, "entries") ?? ownValue(data, "entries");
-  if (entries !== undefined) return has(value, "lorebookVersion") || ownValue(value, "kind") === "memory" ? undefined : "lorebook";
+  if (entries !== undefined)
+    return has(value, "lorebookVersion") || ownValue(value, "kind") === "memory" ? undefined : "lorebook";
   // Countless other files have a name and a description too, but hardly one has nothing else.
   const isCard = (fields: unknown): boolean =>
     has(fields, "name") &&

@@ -84,7 +84,7 @@ export function checkShape(value: unknown, stem: string): { stack?: Stack; findi
     };
   }
   if (!value.items && (value.prompts ?? value.prompt_order)) {
-    const message = "This is a SillyTavern preset and no stack. Convert it with /preset import-silly.";
+    const message = "This is a SillyTavern preset and no stack. Convert it with /preset import.";
     return { findings: [{ level: "error", code: "not-a-stack", message, path: [] }] };
   }
   const excess = checkSize(value);

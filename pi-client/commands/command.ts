@@ -29,6 +29,8 @@ export interface Subcommand {
   /** Its arguments, as the help shows them. */
   usage?: string;
   description: string;
+  /** Other spellings, which help and Tab leave out. */
+  aliases?: string[];
   /** What Tab offers after it. */
   completions?: string[];
   takesStack?: boolean;

@@ -1,7 +1,6 @@
 import type { ExtensionAPI, ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { errorText } from "../../shared/errors.ts";
-import { ownValue } from "../../shared/json.ts";
 import { didYouMean } from "../../shared/suggest.ts";
 import { printable, quote, table } from "../../shared/text.ts";
 import { COMMAND_DESCRIPTION, LEND_CONTEXT } from "../request/snapshots.ts";
@@ -23,11 +22,15 @@ function help(command: string, subcommands: Subcommands): string {
   return table(Object.entries(subcommands).map(row));
 }
 
+function subcommandNamed(subcommands: Subcommands, name: string): Subcommand | undefined {
+  return Object.entries(subcommands).find(([key, { aliases }]) => key === name || aliases?.includes(name))?.[1];
+}
+
 function dispatcher(command: string, subcommands: Subcommands, bare: Subcommand["run"]): Subcommand["run"] {
   return (parts, [name, ...words]) => {
     if (name === undefined) return bare(parts, words);
     if (name === "help") return help(command, subcommands);
-    const subcommand = ownValue(subcommands, name) as Subcommand | undefined;
+    const subcommand = subcommandNamed(subcommands, name);
     if (subcommand) return subcommand.run(parts, words);
     const hint = didYouMean(name, Object.keys(subcommands));
     throw new Error(`${quote(name)} is not a command.${hint}\n${help(command, subcommands)}`);
@@ -49,7 +52,7 @@ async function complete(
   parts?: CommandParts,
 ): Promise<AutocompleteItem[] | null> {
   const start = text.lastIndexOf(" ") + 1;
-  const subcommand = ownValue(subcommands, text.split(" ")[0] ?? "") as Subcommand | undefined;
+  const subcommand = subcommandNamed(subcommands, text.split(" ")[0] ?? "");
   const labels = start
     ? [...(subcommand?.takesStack ? await stackIds(parts) : []), ...(subcommand?.completions ?? [])]
     : Object.keys(subcommands);

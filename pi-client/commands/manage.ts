@@ -76,13 +76,14 @@ export const MANAGE_COMMANDS: Subcommands = {
       return link.call(async (api) => editorText(await api.editor[action].mutate()));
     },
   },
-  "import-silly": {
+  import: {
+    aliases: ["import-silly"],
     usage: "PATH [--id ID] [--character-id N] [--set NAME=VALUE] [--card PATH] [--into ID] [--dry-run] [--overwrite]",
-    description: "Import a SillyTavern preset, card or regex file",
+    description: "Import SillyTavern's files, or other tools' agents and rules",
     completions: Object.keys(IMPORT_OPTIONS).map((name) => `--${name}`),
     async run({ link, host }, args) {
       const { values, positionals } = parseArgs({ args, options: IMPORT_OPTIONS, allowPositionals: true });
-      if (!positionals.length) throw new ForgeError("BAD_REQUEST", `Use /preset import-silly ${this.usage}.`);
+      if (!positionals.length) throw new ForgeError("BAD_REQUEST", `Use /preset import ${this.usage}.`);
       const options = { ...values, characterId: values["character-id"], dryRun: values["dry-run"] };
       // Pi's file picker puts an @ before a path.
       const input = importInput(host.ctx.cwd, positionals.join(" ").replace(/^@/, ""), options);

@@ -25,7 +25,10 @@ export class Report {
     converted: new Map(),
   };
 
-  constructor(private readonly fileName: string) {}
+  constructor(
+    private readonly fileName: string,
+    private readonly title = "SillyTavern import",
+  ) {}
 
   add(section: Section, sentence: string, subject?: string): void {
     const subjects = this.notes[section].get(sentence) ?? [];
@@ -40,7 +43,7 @@ export class Report {
       );
       return notes.length ? [`## ${heading}`, notes.join("\n")] : [];
     });
-    return `${[`# SillyTavern import of ${code(this.fileName)}`, ...sections].join("\n\n")}\n`;
+    return `${[`# ${this.title} of ${code(this.fileName)}`, ...sections].join("\n\n")}\n`;
   }
 
   /** The notes that ask for attention, as lines for a terminal. */

@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import * as conversion from "../../../daemon/import/conversion.ts";
+import type { ImportRequest } from "../../../daemon/import/conversion.ts";
 import { Importer } from "../../../daemon/import/importer.ts";
+import { importJobs } from "../../../daemon/worker/imports.ts";
 import { largePreset } from "../../bench/large-preset.ts";
 import { compile } from "../../support/compile.ts";
 import { test as base, TRUSTED } from "../../support/scratch.ts";
@@ -10,12 +11,12 @@ import { card, HISTORY, order, preset, prompt, script, upload } from "../../supp
 
 const HARBOR = preset([prompt("Keep the light."), HISTORY]);
 
-type Run = (file: string | object, options?: Partial<conversion.ImportRequest>) => ReturnType<Importer["import"]>;
+type Run = (file: string | object, options?: Partial<ImportRequest>) => ReturnType<Importer["import"]>;
 
 const test = base.extend<{ importer: Importer; run: Run }>({
   importer: ({ scratch, store }, use) => use(new Importer({ paths: scratch.paths, ...store })),
   run: ({ importer }, use) =>
-    use((file, options) => importer.import({ ...upload(file), ...options }, conversion, async () => [])),
+    use((file, options) => importer.import({ ...upload(file), ...options }, importJobs, async () => [])),
 });
 
 test("writes an inactive stack, and its report beside the stacks", async ({ run, importer, scratch, store }) => {

@@ -58,7 +58,7 @@ test.each([
   ["```json\n{}\n```", "test.json:1:1: This is a Markdown code fence. Remove it"],
   ['{"autoActivate": True}', '"True" is not JSON. Write a number, true, false, or text in double quotes.'],
   ["[]", 'test.json:1:1: A stack is an object with "id" and "items".'],
-  ['{"prompts": []}', "Convert it with /preset import-silly."],
+  ['{"prompts": []}', "Convert it with /preset import."],
   ['{"id": "a"}', "test.json:1:1 items: is missing. Add a list in [ ]."],
   [
     '{"items": [\n  {"role": "sytem"}]}',

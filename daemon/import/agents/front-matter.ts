@@ -1,0 +1,59 @@
+import { parseDocument } from "yaml";
+import { isRecord } from "../../../shared/json.ts";
+import { bodyOf } from "../../store/text-files.ts";
+
+const LONGEST_FRONT_MATTER = 64 * 1024;
+
+export type Fields = Record<string, unknown>;
+
+/**
+ * Front matter looks like YAML, but often is none: Cursor leaves globs unquoted, and descriptions hold colons. So each
+ * top-level key is read by itself, and its value is plain text unless it is valid YAML.
+ */
+export function readMarkdown(text: string): { fields: Fields; body: string } {
+  const { body, lead } = bodyOf(text);
+  // Its limits on tools would be taken for prose.
+  if (!lead.trim() && /^---\s*\n[\w-]+:/.test(body))
+    throw new Error("Its front matter must start on line 1, and end with a line of three dashes.");
+  if (lead.length > LONGEST_FRONT_MATTER) throw new Error("Its front matter is longer than the limit of 64 KB.");
+  const entries = lead
+    .trim()
+    .slice(3, -3)
+    .split(/\n(?=["']?[\w-]+["']?[ \t]*:)/)
+    .flatMap((entry) => {
+      const [, key, rest = ""] = /^["']?([\w-]+)["']?[ \t]*:(.*)$/s.exec(entry) ?? [];
+      return key ? [[key, valueOf(key, rest)] as const] : [];
+    });
+  return { fields: Object.fromEntries(entries), body };
+}
+
+function valueOf(key: string, text: string): unknown {
+  const isGlobs = ["globs", "applyTo", "paths"].includes(key);
+  try {
+    const document = parseDocument(`value: ${text}`, { uniqueKeys: false, logLevel: "silent" });
+    const { value } = document.toJS() as Fields;
+    if (!document.errors.length && !document.warnings.length && !(isGlobs && isRecord(value))) return value;
+  } catch {
+    // A glob such as *.ts reads as an alias, which leads nowhere.
+  }
+  return text.trim();
+}
+
+/** A list, or a text of entries parted by commas or lines. A comma inside braces or brackets parts nothing. */
+export function entriesOf(value: unknown): string[] {
+  if (Array.isArray(value)) return value.flatMap((entry) => entriesOf(entry));
+  if (typeof value !== "string") return [];
+  const entries = value.replace(/^\[(.*)\]$/s, "$1").match(/(?:\{[^{}\n]*\}|\([^()\n]*\)|[^,\n])+/g) ?? [];
+  return entries
+    .map((entry) =>
+      entry
+        .trim()
+        .replace(/^- +|^["']|["']$/g, "")
+        .replace(/^["']/, ""),
+    )
+    .filter(Boolean);
+}
+
+export function textOf(value: unknown): string | undefined {
+  return typeof value === "string" || typeof value === "number" ? String(value).trim() || undefined : undefined;
+}
