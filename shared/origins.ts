@@ -15,3 +15,14 @@ export interface EntryOrigin {
   /** The absolute path of the file that holds a block's text. */
   textFile?: string;
 }
+
+/** What a stack gets from its parents. */
+export interface Heritage {
+  /** As their files have it, with no defaults filled in. */
+  fields: Record<string, unknown>;
+  origins: Origins;
+  /** In the order of the merge. */
+  parents: { selector: string; file: string }[];
+  /** The text of each block that keeps it in a file, by the block's id. */
+  texts: Record<string, string>;
+}

@@ -55,6 +55,8 @@ export const ruleSchema = z.looseObject({
   id: identifier.describe("Unique among the stack's rules."),
   name: z.string().optional().describe("A label for the editor."),
   enabled: z.boolean().default(true).describe("A disabled rule is checked but not run."),
+  before: identifier.optional().describe("The id of the inherited rule that this one runs before."),
+  after: identifier.optional().describe("The id of the inherited rule that this one runs after."),
   stage: choice("a stage", ["history", "compiled"]).describe("Run on the history, or on the finished prompt."),
   effect: choice("an effect", ["outgoing", "finalize", "display", "both"])
     .default("outgoing")

@@ -7,7 +7,7 @@ import { LAYER_OWNERS } from "../lifecycle/paths.ts";
 import { faultOf, reachOf } from "../store/layer-lists.ts";
 import { PIS_OWN } from "../store/layers.ts";
 import { loadErrors, type StackSource } from "../store/library.ts";
-import { originsOf } from "../store/origins.ts";
+import { heritageOf, originsOf } from "../store/origins.ts";
 import { requireLoaded, type ResolvedStack } from "../store/resolve.ts";
 import { firstError } from "../store/stack-version.ts";
 import type { Store } from "../store/store.ts";
@@ -31,17 +31,15 @@ export function inForce(ctx: Context, source: StackSource, viewer: Viewer, store
 
 /** What a stack is made of: its parents and its files. */
 export const partsRouter = router({
-  /** A saved stack or a draft, merged, without layers. `inherited` is what its parents alone make. */
+  /** A saved stack or a draft, merged, without layers. */
   resolved: procedure.input(stackSource).query(({ ctx: { library, caller }, input }) => {
     const resolution = library.resolve(input, caller);
-    const { selector: own, version } = library.draft(input, caller);
-    const heir = formatJson({ id: version.shape?.id, extends: version.parents });
+    const { selector: own } = library.draft(input, caller);
     return {
       selector: own,
       stack: resolution.stack,
       diagnostics: resolution.diagnostics,
       origins: resolution.stack && originsOf(own, resolution),
-      inherited: version.parents.length ? library.resolve({ ...input, text: heir }, caller).stack : undefined,
       parents: (resolution.whole?.parts.slice(0, -1) ?? []).map((it) => ({
         selector: it.selector,
         file: it.version.file,
@@ -54,19 +52,26 @@ export const partsRouter = router({
     .input(z.object({ id: selector }))
     .query(({ ctx, input }) => ctx.dependents.of(ctx.library.get(input.id, ctx.caller), ctx.caller)),
 
-  readFile: procedure
-    .input(z.object({ id: selector, file: fileName }))
-    .query(({ ctx, input }) => ctx.blockFiles.read(input.id, input.file, ctx.caller)),
+  /** What a stack would get from these parents. Absent if they do not load. */
+  heritage: procedure
+    .input(z.object({ id: selector, parents: z.array(z.string()) }))
+    .query(({ ctx: { library, caller }, input: { id, parents } }) => {
+      const heir = library.resolve({ id, text: formatJson({ id: "heir", extends: parents }) }, caller);
+      return { heritage: heir.stack && heritageOf(heir) };
+    }),
 
-  /** Replaces `revision` of a block's file, or creates the file if there is none. */
-  saveFile: trustedProcedure
-    .input(z.object({ id: selector, file: fileName, text: z.string(), revision: z.string().optional() }))
-    .mutation(({ ctx, input }) => ctx.blockFiles.save(input.id, input.file, input.text, input.revision)),
+  /** The files that a stack's blocks name, as they are on disk. `stacks.save` writes them. */
+  files: procedure.input(z.object({ id: selector, names: z.array(fileName) })).query(({ ctx, input }) => {
+    const stack = ctx.library.draft({ id: input.id, text: "" }, ctx.caller);
+    return input.names.map((name) => ctx.blockFiles.read(stack, name));
+  }),
 
-  /** Writes a block's text to a new file. The caller puts the answer's fields in place of its `content`. */
-  moveToFile: trustedProcedure
-    .input(z.object({ id: selector, itemId: z.string(), content: z.string(), file: fileName.optional() }))
-    .mutation(({ ctx, input }) => ctx.blockFiles.create(input.id, input.itemId, input.content, input.file)),
+  /** The file that a block's text would be moved to. */
+  newFile: procedure
+    .input(z.object({ id: selector, name: fileName, content: z.string() }))
+    .query(({ ctx, input }) =>
+      ctx.blockFiles.propose(ctx.library.draft({ id: input.id, text: "" }, ctx.caller), input.name, input.content),
+    ),
 });
 
 export const layersRouter = router({
@@ -80,7 +85,8 @@ export const layersRouter = router({
       layers: (list.selectors ?? []).map((name) => {
         const entry = library.entries.referredTo(name, reachOf(list));
         const error = entry ? firstError(loadErrors(entry)) : library.entries.missing(name, reachOf(list)).message;
-        return { name, selector: entry?.selector, error: error || undefined };
+        const { tools, skills } = entry?.resolution.stack ?? {};
+        return { name, selector: entry?.selector, error: error || undefined, tools, skills };
       }),
     }));
   }),

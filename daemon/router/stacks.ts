@@ -82,6 +82,8 @@ export const stacksRouter = router({
         revision,
         text: z.string().optional(),
         stack: jsonObject.optional(),
+        /** New texts for the files that its blocks name, by absolute path. Each has a revision of its own. */
+        files: z.array(z.object({ path: z.string(), text: z.string(), revision })).default([]),
         undelete: z.boolean().optional(),
         refuseErrors: z.boolean().optional(),
         sessionId: sessionId.optional(),
@@ -91,12 +93,20 @@ export const stacksRouter = router({
       const content = input.text ?? input.stack;
       if (content === undefined) throw new ForgeError("BAD_REQUEST", 'Give the new content as "text" or as "stack".');
       const text = typeof content === "string" ? content : formatJson(content);
+      const draft = { id: input.id, text, files: Object.fromEntries(input.files.map((it) => [it.path, it.text])) };
       if (input.refuseErrors) {
-        const resolved = requireLoaded(ctx.library.resolve({ id: input.id, text }, ctx.caller));
+        const resolved = requireLoaded(ctx.library.resolve(draft, ctx.caller));
         const check = await ctx.workbench.checker(viewerOf(ctx, input.sessionId));
         const isOptional = (id?: string): boolean => resolved.stack.items.some((it) => it.optional && it.id === id);
         const errors = (await check(resolved)).filter(({ level, itemId }) => level === "error" && !isOptional(itemId));
         if (errors.length) throw new ForgeError("PRECONDITION_FAILED", firstError(errors), errors);
+      }
+      if (input.files.length) {
+        // No file is written for a stack that is then refused.
+        const present = input.revision === undefined ? undefined : ctx.writer.current(input.id, input.revision);
+        requireLoaded(ctx.library.resolve(draft, ctx.caller));
+        ctx.blockFiles.save(ctx.library.draft(draft, ctx.caller), input.files);
+        if (present?.version.document?.text === text) return summarize(ctx.library.get(input.id, ctx.caller));
       }
       if (input.undelete) return summarize(ctx.writer.undelete(input.id, text));
       return summarize(ctx.writer.save(input.id, content, input.revision));
@@ -113,9 +123,10 @@ export const stacksRouter = router({
       summarize(ctx.writer.copy(ctx.library.get(input.id, ctx.caller).version, input.newId, input.name)),
     ),
 
+  /** A parent or a layer goes only by `force`. */
   delete: trustedProcedure
-    .input(z.object({ id: selector, revision }))
-    .mutation(({ ctx, input }) => summarize(ctx.writer.delete(input.id, input.revision))),
+    .input(z.object({ id: selector, revision, force: z.boolean().optional() }))
+    .mutation(({ ctx, input }) => summarize(ctx.writer.delete(input.id, input.revision, input))),
 
   examples: procedure.query(({ ctx }) =>
     readExamples(ctx.packageRoot).map((example) => {

@@ -1,9 +1,9 @@
 import type { Diagnostic, Finding } from "../../shared/diagnostics.ts";
 import { isRecord, type JsonPath, ownValue } from "../../shared/json.ts";
+import { type Fields, merge, pathIn } from "../../shared/merge.ts";
 import { type ItemHome, OWN_FIELDS, type Stack } from "../../shared/stack-schema.ts";
 import { checkStructure } from "../compiler/lint/structure.ts";
 import { booksOf, parseBook } from "./lorebooks.ts";
-import { type Fields, merge, pathIn } from "./merge.ts";
 import { checkShape } from "./shape.ts";
 import { bodyOf } from "./text-files.ts";
 import { type Part, pathOfFile, type Whole } from "./whole.ts";
@@ -24,7 +24,8 @@ function valuesField({ schemaVersion }: Syntax): "parameters" | "variables" {
 export class Assembly {
   readonly stack?: Stack;
   readonly diagnostics: Diagnostic[] = [];
-  private merged: Fields = {};
+  /** What the files say together, before defaults and the texts of files are filled in. */
+  merged: Fields = {};
   private readonly files: (Part & { fields: Fields; syntax: Syntax })[] = [];
   /** The text file of each block that has one, by the block's index. */
   private readonly textFiles = new Map<number, string>();

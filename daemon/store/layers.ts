@@ -1,6 +1,7 @@
 /** How always-on layers go on top of a stack. Unlike a child, a layer changes nothing: it adds, and it narrows. */
 import type { Diagnostic, Finding } from "../../shared/diagnostics.ts";
 import { sameJson } from "../../shared/json.ts";
+import { pathIn, Placement } from "../../shared/merge.ts";
 import type { StackRef } from "../../shared/pi-protocol.ts";
 import { narrowed } from "../../shared/policy.ts";
 import { staticValues } from "../../shared/render-context.ts";
@@ -9,7 +10,6 @@ import type { SecretSettings } from "../../shared/secrets-schema.ts";
 import { NO_STACK } from "../../shared/selector.ts";
 import { type Item, type ItemHome, OWN_FIELDS, type Rule, type Stack, stackSchema } from "../../shared/stack-schema.ts";
 import { historySlots, isSlot } from "../compiler/items.ts";
-import { pathIn, Placement } from "./merge.ts";
 import type { ResolvedStack } from "./resolve.ts";
 
 /** `mode` and the values shape only the layer's own text, and mean something when it is used as a stack. */

@@ -1,5 +1,5 @@
 import { formatPath, isRecord, type JsonPath } from "../../shared/json.ts";
-import type { EntryOrigin, Origins } from "../../shared/origins.ts";
+import type { EntryOrigin, Heritage, Origins } from "../../shared/origins.ts";
 import { OWN_FIELDS } from "../../shared/stack-schema.ts";
 import type { ResolvedStack } from "./resolve.ts";
 
@@ -30,5 +30,17 @@ export function originsOf(selector: string, { stack, assembly }: ResolvedStack):
     })),
     rules: stack.regex?.rules.map(({ id }, index) => entry(id, ["regex", "rules", index])) ?? [],
     settings: settings.map((path) => ({ path: formatPath(path), value: valueAt(path), from: givers(path).at(-1) })),
+  };
+}
+
+/** `heir` is a stack that says nothing but whom it extends. */
+export function heritageOf(heir: ResolvedStack): Heritage {
+  const { stack, assembly, whole } = heir;
+  const inFiles = stack.items.filter((_, index) => assembly?.textFileOf(index));
+  return {
+    fields: Object.fromEntries(Object.entries(assembly?.merged ?? {}).filter(([key]) => !OWN_FIELDS.includes(key))),
+    origins: originsOf("", heir),
+    parents: (whole?.parts.slice(0, -1) ?? []).map(({ selector, version }) => ({ selector, file: version.file })),
+    texts: Object.fromEntries(inFiles.map(({ id, content = "" }) => [id, content])),
   };
 }

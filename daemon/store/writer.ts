@@ -226,7 +226,8 @@ export class StackWriter {
     if (errors.length) throw loadFailure(diagnostics);
   }
 
-  private current(selector: string, revision?: string): StackEntry {
+  /** The stack, if it may be written and is still at `revision`. */
+  current(selector: string, revision?: string): StackEntry {
     const entry = revision === undefined ? this.library.get(selector, OWNER) : this.library.find(selector, OWNER);
     if (entry) this.requireWritable(entry.scope);
     if (entry && (revision ?? entry.version.revision) === entry.version.revision) return entry;

@@ -187,11 +187,14 @@ test("a change to any part counts at once, and a broken part keeps the last good
 test("a block's file is saved only over the version that was read, and keeps its line ends", ({ scratch, store }) => {
   const file = scratch.write(`${FOLDER}/role.md`, "\uFEFFOne.\r\n");
   scratch.writeStack("a", { items: [inFile("role", "role.md")] });
-  const { revision } = store.blockFiles.read("a", "role.md", TRUSTED);
-  store.blockFiles.save("a", "role.md", "Two.\n", revision);
+  const stack = store.library.get("a", TRUSTED);
+  const { path, revision } = store.blockFiles.read(stack, "role.md");
+  store.blockFiles.save(stack, [{ path, text: "Two.\n", revision }]);
   expect(readFileSync(file, "utf8")).toBe("\uFEFFTwo.\r\n");
-  expect(() => store.blockFiles.save("a", "role.md", "Three.", revision)).toThrow("was changed since");
-  expect(() => store.blockFiles.save("a", "../../../../out.md", "")).toThrow("lies outside");
+  expect(() => store.blockFiles.save(stack, [{ path, text: "Three.", revision }])).toThrow("was changed since");
+  expect(store.blockFiles.read(stack, "../../../../out.md").fault).toContain("lies outside");
+  store.blockFiles.save(stack, [{ path: `${path}.unnamed`, text: "" }]);
+  expect(store.blockFiles.read(stack, "role.md.unnamed").text).toBeUndefined();
   expect(store.revisions.list("project:a")).toHaveLength(2);
 });
 
@@ -200,8 +203,10 @@ test("a block that is moved to a file says the same", async ({ scratch, store })
   const stack = { schemaVersion: 2, parameters: { lang: "Go" } };
   scratch.writeStack("a", { ...stack, items: [block("role", content)] });
   const before = await texts(scratch, "a");
-  const { file, template } = store.blockFiles.create("a", "role", content);
-  scratch.writeStack("a", { ...stack, items: [inFile("role", file, { template })] });
+  const saved = store.library.get("a", TRUSTED);
+  const { text, template } = store.blockFiles.propose(saved, "role.md", content);
+  scratch.write(`${FOLDER}/role.md`, text);
+  scratch.writeStack("a", { ...stack, items: [inFile("role", "role.md", { template })] });
   expect(await texts(scratch, "a")).toEqual(before);
-  expect(store.blockFiles.create("a", "role", "Plain.")).toEqual({ file: "a-role-2.md" });
+  expect(() => store.blockFiles.propose(saved, "role.md", "Plain.")).toThrow("already exists");
 });

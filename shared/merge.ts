@@ -1,8 +1,8 @@
 /** How one stack file goes on top of another. It works on plain JSON, so a new field inherits with no code here. */
-import type { Finding } from "../../shared/diagnostics.ts";
-import { isRecord, type JsonPath, ownValue } from "../../shared/json.ts";
-import { didYouMean } from "../../shared/suggest.ts";
-import { quote } from "../../shared/text.ts";
+import type { Finding } from "./diagnostics.ts";
+import { isRecord, type JsonPath, ownValue } from "./json.ts";
+import { didYouMean } from "./suggest.ts";
+import { quote } from "./text.ts";
 
 export type Fields = Record<string, unknown>;
 
@@ -14,18 +14,28 @@ export function idOf(entry: unknown): string | undefined {
   return typeof id === "string" ? id.trim() : undefined;
 }
 
-function isEntryList(value: unknown): value is Fields[] {
+export function isEntryList(value: unknown): value is Fields[] {
   return Array.isArray(value) && value.every((entry) => idOf(entry) !== undefined);
+}
+
+/** Whether the list at this path adds to the inherited one. */
+export function addsUp(path: JsonPath): boolean {
+  return path.at(-1) === "deny" || path.join(".") === "lore.books";
+}
+
+/** Whether the object at this path holds values that are each replaced whole. */
+export function holdsValues(path: JsonPath): boolean {
+  return path.length === 1 && VALUE_FIELDS.includes(String(path[0]));
 }
 
 /** Objects merge by key, lists of entries by id, and `deny` lists and lorebooks add up. Any other value replaces the inherited one. */
 export function merge(base: unknown, own: unknown, findings: Finding[], path: JsonPath = []): unknown {
   if (own === undefined) return base;
-  if ((path.at(-1) === "deny" || path.join(".") === "lore.books") && Array.isArray(base) && Array.isArray(own))
+  if (addsUp(path) && Array.isArray(base) && Array.isArray(own))
     return [...new Set<unknown>([...(base as unknown[]), ...(own as unknown[])])];
   if (isEntryList(base) && isEntryList(own) && base.length) return mergeEntries(base, own, findings, path);
   if (!isRecord(base) || !isRecord(own)) return own;
-  if (path.length === 1 && VALUE_FIELDS.includes(String(path[0]))) return { ...base, ...own };
+  if (holdsValues(path)) return { ...base, ...own };
   const merged = (key: string): unknown => merge(ownValue(base, key), ownValue(own, key), findings, [...path, key]);
   return Object.fromEntries(Object.keys({ ...base, ...own }).map((key) => [key, merged(key)]));
 }
