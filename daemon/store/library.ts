@@ -103,7 +103,7 @@ export class Library {
     if (saved) return { ...saved, version: StackVersion.fromText(text, saved.version.file) };
     const [scope = "global"] = scopesFor(id, access);
     const folder = { dir: join(this.paths.forge[scope], "prompt-stacks"), scope, legacy: false };
-    const version = StackVersion.fromText(text, join(folder.dir, "draft.json"));
+    const version = StackVersion.fromText(text, undefined, join(folder.dir, "draft.json"));
     return { selector: `${scope}:${parseSelector(id).id}`, folder, version };
   }
 

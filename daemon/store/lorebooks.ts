@@ -19,7 +19,7 @@ export function bookFile(stackFile: string, name: string): string {
 export function namedBooks(version: StackVersion): { name: string; file: string; path: JsonPath }[] {
   const names = ownValue(version.field("lore"), "books");
   return (Array.isArray(names) ? names : []).flatMap((name: unknown, index) =>
-    typeof name === "string" ? { name, file: bookFile(version.file, name), path: ["lore", "books", index] } : [],
+    typeof name === "string" ? { name, file: bookFile(version.place, name), path: ["lore", "books", index] } : [],
   );
 }
 

@@ -32,6 +32,8 @@ export class StackVersion {
   private constructor(
     readonly file: string,
     read: () => string | Uint8Array,
+    /** Where the names of its other files start from. It is `file`, but for a draft that has none yet. */
+    readonly place = file,
   ) {
     let content: string | Uint8Array = "";
     try {
@@ -67,9 +69,9 @@ export class StackVersion {
     return new StackVersion(file, () => readBytes(source));
   }
 
-  static fromText(text: string, file = "draft.json"): StackVersion {
+  static fromText(text: string, file = "draft.json", place?: string): StackVersion {
     checkFileSize(Buffer.byteLength(text));
-    return new StackVersion(file, () => Buffer.from(text));
+    return new StackVersion(file, () => Buffer.from(text), place);
   }
 
   get stem(): string {

@@ -27,7 +27,7 @@ export interface Sources<Found extends Part> {
 
 /** A name means the same on every system, whichever slash it is written with. */
 export function pathOfFile(version: StackVersion, name: string): string {
-  return resolve(dirname(version.file), name.trim().replaceAll("\\", "/"));
+  return resolve(dirname(version.place), name.trim().replaceAll("\\", "/"));
 }
 
 /** The files that a stack file names, and where it does. */
