@@ -8,6 +8,7 @@ import { action, type Outcome, positiveInteger, type Project } from "./action.ts
 
 interface Trial {
   message?: string;
+  path?: string;
   session?: string;
 }
 
@@ -47,11 +48,11 @@ async function validate(project: Project, named: string[], { strict }: { strict?
   return { data: { ok, stacks, modules, diagnostics }, text: lines.join("\n"), failed: !ok };
 }
 
-async function preview(project: Project, id: string, { message, session }: Trial): Promise<Outcome> {
-  const view = await (await withCurrentModules(project)).preview.query({ id, message, sessionId: session });
-  const { system, tools, diagnostics, tokens, sample } = view;
+async function preview(project: Project, id: string, { message, path, session }: Trial): Promise<Outcome> {
+  const view = await (await withCurrentModules(project)).preview.query({ id, message, path, sessionId: session });
+  const { system, tools, settings, diagnostics, tokens, sample } = view;
   const messages = view.messages.map(({ role, text }) => ({ role, text }));
-  return { data: { system, messages, tools, diagnostics, tokens, sample }, text: previewText(view) };
+  return { data: { system, messages, tools, settings, diagnostics, tokens, sample }, text: previewText(view) };
 }
 
 async function diff(project: Project, a: string, b: string, { message, session }: Trial): Promise<Outcome> {
@@ -60,7 +61,7 @@ async function diff(project: Project, a: string, b: string, { message, session }
     data,
     text:
       (data.sample ? SAMPLE_NOTE : "") +
-      (data.diff || "The two send the same request. Their policies and rules are the same too."),
+      (data.diff || "The two send the same request. Their settings, policies and rules are the same too."),
   };
 }
 
@@ -85,9 +86,10 @@ export function addInspectCommands(program: Command): void {
     .action(action(validate));
   withTrialOptions(program.command("preview <id>"))
     .description("show the request that a stack makes, with tokens per item")
+    .option("--path <file>", "show the request that follows a read of this file, relative to the project")
     .action(action(preview));
   withTrialOptions(program.command("diff <a> <b>"))
-    .description("compare two stacks' requests, policies and rules")
+    .description("compare two stacks' requests, settings, policies and rules")
     .action(action(diff));
   program
     .command("requests")

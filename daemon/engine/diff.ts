@@ -11,10 +11,17 @@ function fieldLines(prefix: string, fields: object = {}): string[] {
     .sort();
 }
 
-/** What `diff` compares. A lost rule or policy need not show in one sample request, so they are listed too. */
-export function comparedText({ tools, skills, regex }: Stack, preview: Preview): string {
+/** What `diff` compares. A lost setting, rule or policy need not show in one sample request, so they are listed too. */
+export function comparedText(stack: Stack, preview: Preview): string {
+  const { model, thinkingLevel, sampling, compaction, items, tools, skills, regex } = stack;
+  const settings = [
+    ...Object.entries({ model, thinkingLevel }).flatMap(([key, value]) => (value ? `${key}: ${value}` : [])),
+    ...fieldLines("sampling", sampling),
+    ...fieldLines("compaction", compaction),
+    ...items.flatMap(({ id, enabled, when, content }) => (enabled && when ? fieldLines(id, { when, content }) : [])),
+  ];
   const policy = [...fieldLines("tools", tools), ...fieldLines("skills", skills)];
   const rules = (regex?.rules ?? []).flatMap(({ id, ...rule }) => (rule.enabled ? fieldLines(id, rule) : []));
   const section = (title: string, lines: string[]): string => `\n--- ${title} ---\n${lines.join("\n") || "(none)"}\n`;
-  return requestText(preview) + section("policy", policy) + section("rules", rules);
+  return requestText(preview) + section("settings", settings) + section("policy", policy) + section("rules", rules);
 }

@@ -14,6 +14,8 @@ export const preview = procedure
     stackSource.extend({
       message: z.string().optional(),
       followUp: z.boolean().optional(),
+      /** The follow-up to a call that reads this file, relative to the project. */
+      path: z.string().max(4096).optional(),
       sampleHistory: z.boolean().optional(),
       /** The request that the Pi has under way, with the version that its turn began with. It needs no `id`. */
       running: z.boolean().optional(),
@@ -22,11 +24,11 @@ export const preview = procedure
     }),
   )
   .query(async ({ ctx, input }) => {
-    const { id, digest, message, followUp, sampleHistory, running } = input;
+    const { id, digest, message, followUp, path, sampleHistory, running } = input;
     const viewer = viewerOf(ctx, input.sessionId);
     const pinned = running ? viewer.pi?.pinned : id && digest && { selector: id, revision: digest };
     const resolution = pinned ? ctx.activation.pinned(pinned, ctx.caller) : await inForce(ctx, input, viewer);
-    return ctx.workbench.preview(resolution, viewer, { message, followUp, sampleHistory, running });
+    return ctx.workbench.preview(resolution, viewer, { message, followUp, path, sampleHistory, running });
   });
 
 /** Macros, filters, slots and modules. Given a stack, `names` is all that may stand between braces in its syntax. */

@@ -31,6 +31,7 @@ const SYNONYMS: Record<string, string> = {
 function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "too_small")
     return issue.origin === "string" ? "must not be empty." : `must be ${issue.minimum} or more.`;
+  if (issue.code === "too_big" && issue.origin === "number") return `must be ${issue.maximum} or less.`;
   if (issue.code === "invalid_value")
     return `${quote(issue.input)} is not valid here. Use ${issue.values.join(" or ")}.`;
   if (issue.code !== "invalid_type") return undefined;

@@ -75,3 +75,24 @@ test("it returns when a window has dropped it, and ignores files outside the pro
   }
   expect(project.provider.requests.map(({ raw }) => raw.split("RULE").length - 1)).toEqual([0, 1, 0, 1, 0, 0]);
 });
+
+test("a path can be tried in Pi and on the command line, and diff shows what no sample request does", async ({
+  project,
+  start,
+}) => {
+  project.writeStack(stackOf({}, SQL));
+  const settings = { model: "a/b", sampling: { topK: 3 }, compaction: { instructions: "Dates." } };
+  project.writeStack({ ...stackOf({}, when("sql", "*.sql")), ...settings, id: "other" });
+  const pi = await start();
+  expect(await pi.command("/preset preview --path @db/schema.sql")).toContain("RULE sql");
+  expect(await pi.command("/preset preview default --path notes.txt")).not.toContain("RULE sql");
+  expect((await project.cli("preview", "other", "--path", "a.sql")).stdout).toMatch(/RULE sql[^]*model +a\/b/);
+  const { stdout } = await project.cli("diff", "default", "other");
+  expect(stdout.match(/^[+-]\w.*/gm)).toEqual([
+    "+model: a/b",
+    "+sampling.topK: 3",
+    '+compaction.instructions: "Dates."',
+    '-sql.when: {"files":["**/*.{sql,prisma}"]}',
+    '+sql.when: {"files":["*.sql"]}',
+  ]);
+});

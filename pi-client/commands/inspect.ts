@@ -1,3 +1,4 @@
+import { parseArgs } from "node:util";
 import { countLevel, formatDiagnostic, summarizeDiagnostics } from "../../shared/diagnostics.ts";
 import { ForgeError } from "../../shared/errors.ts";
 import type { RuleCount } from "../../shared/plan.ts";
@@ -35,7 +36,7 @@ export const INSPECT_COMMANDS: Subcommands = {
   },
   status: {
     description: "Show the active stack",
-    async run({ selection, link, host }) {
+    async run({ selection, link, host, models }) {
       const stack = await selection.resolve();
       if (!stack) return "No stack is active.";
       const { diagnostics } = stack.stale
@@ -46,20 +47,26 @@ export const INSPECT_COMMANDS: Subcommands = {
         stack.stale
           ? `Its last good version is in force: ${stack.stale}`
           : `Check: ${summarizeDiagnostics(diagnostics)}`,
+        models.text,
         `Tools: ${host.pi.getActiveTools().join(", ") || "(none)"}`,
       ].join("\n");
     },
   },
   preview: {
-    usage: "[ID]",
-    description: "Show the next request",
+    usage: "[ID] [--path FILE]",
+    description: "Show the next request, or the one after a read of a file",
     takesStack: true,
-    async run({ selection, link }, words) {
+    completions: ["--path"],
+    async run({ selection, link }, args) {
+      const options = { path: { type: "string" } } as const;
+      const { values, positionals: words } = parseArgs({ args, options, allowPositionals: true });
       const active = words.length ? undefined : await selection.resolve();
       const id = words.join(" ") || active?.selector;
       if (!id) throw new ForgeError("BAD_REQUEST", "No stack is active. Name one: /preset preview ID.");
       const digest = active?.stale ? active.revision : undefined;
-      return previewText(await link.call((api) => api.preview.query({ id, digest })));
+      // Pi's file picker puts an @ before a path.
+      const path = values.path?.replace(/^@/, "");
+      return previewText(await link.call((api) => api.preview.query({ id, digest, path })));
     },
   },
   validate: {

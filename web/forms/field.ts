@@ -8,3 +8,12 @@ export interface FieldProps {
   /** Only screen readers get the label. */
   unlabelled?: boolean;
 }
+
+/** For a text whose line breaks matter, which a one-line field would hide. */
+export function escaped(text: string): string {
+  return text.replace(/[\\\n]/g, (char) => (char === "\n" ? "\\n" : "\\\\"));
+}
+
+export function unescaped(text: string): string {
+  return text.replace(/\\[\\n]/g, (pair) => (pair === "\\n" ? "\n" : "\\"));
+}

@@ -4,6 +4,7 @@ import { formatPath } from "../../shared/json.ts";
 import { useFields } from "../draft/fields.ts";
 import { useDraft } from "../draft/store.ts";
 import CheckField from "../forms/CheckField.vue";
+import ChipsField from "../forms/ChipsField.vue";
 import FieldNotes from "../forms/FieldNotes.vue";
 import NumberField from "../forms/NumberField.vue";
 import SelectField from "../forms/SelectField.vue";
@@ -22,6 +23,10 @@ const item = computed(() => entry.value);
 const field = useFields(
   () => entry.value,
   () => entry.path,
+);
+const when = useFields(
+  () => entry.value.when,
+  () => [...entry.path, "when"],
 );
 
 const roles = computed(() => Object.fromEntries(ROLES.map((role) => [role, t(`role.${role}`)])));
@@ -62,6 +67,15 @@ const ownProblems = computed(() => problems.all.filter(({ path }) => path === fo
   </IdentityFields>
   <SlotForm v-if="isSlot(item)" :entry />
   <BlockText v-else :entry />
+  <ChipsField
+    v-if="(isMessage && item.role !== 'assistant') || item.when"
+    v-bind="when('files')"
+    :problems="field('when').problems"
+    :label="t('items.when')"
+    :hint="item.when && t('items.whenHint')"
+    :title="t('items.whenHint')"
+    verbatim
+  />
   <div class="row flags">
     <CheckField
       v-if="isMessage || item.keep"

@@ -11,6 +11,7 @@ import CopyButton from "../ui/CopyButton.vue";
 import IconButton from "../ui/IconButton.vue";
 import NoteBanner from "../ui/NoteBanner.vue";
 import SegmentedSwitch from "../ui/SegmentedSwitch.vue";
+import RequestSettings from "./RequestSettings.vue";
 import RequestText from "./RequestText.vue";
 import SavedDiff from "./SavedDiff.vue";
 import { usePreview } from "./store.ts";
@@ -58,6 +59,7 @@ const sources = computed(() => ({
     <div class="column grow">
       <template v-if="preview.request">
         <TokenBudget :request="preview.request" />
+        <RequestSettings :settings="preview.request.settings" />
         <NoteBanner v-if="preview.compiled?.failure" class="small" level="warning" :text="t('preview.outdated')" />
         <NoteBanner v-else-if="preview.request.sample" class="small" level="advice" :text="t('preview.sampleNote')" />
         <NoteBanner
@@ -85,6 +87,16 @@ const sources = computed(() => ({
         v-model="trial.request"
         :label="t('preview.kind')"
         :options="{ first: t('kind.first'), followUp: t('kind.follow-up') }"
+      />
+      <input
+        v-if="trial.request === 'followUp'"
+        v-model="trial.path"
+        class="input code"
+        :placeholder="t('preview.path')"
+        :aria-label="t('preview.path')"
+        :title="t('preview.pathHint')"
+        spellcheck="false"
+        data-scratch
       />
     </div>
   </section>

@@ -1,6 +1,6 @@
 <script setup lang="ts">
-import { requestText } from "../../shared/preview-text.ts";
-import type { RequestView } from "../../shared/preview.ts";
+import { requestText, settingsText } from "../../shared/preview-text.ts";
+import type { Preview } from "../../shared/preview.ts";
 import { api } from "../connection/api.ts";
 import { useQuery } from "../connection/query.ts";
 import { useDraft } from "../draft/store.ts";
@@ -9,14 +9,16 @@ import DiffView from "../ui/DiffView.vue";
 import NoteBanner from "../ui/NoteBanner.vue";
 import { useTrial } from "./trial.ts";
 
-defineProps<{ request: RequestView }>();
+defineProps<{ request: Preview }>();
 const draft = useDraft();
 const trial = useTrial();
+
+const textOf = (view: Preview): string => [requestText(view), settingsText(view)].filter(Boolean).join("\n");
 
 const { data: saved, error } = useQuery(
   ["sessions", "requests", "modules"],
   () => draft.saved && { ...trial.input, id: draft.saved.selector, text: draft.saved.text },
-  async (input) => requestText(await api.preview.query(input)),
+  async (input) => textOf(await api.preview.query(input)),
 );
 </script>
 
@@ -25,7 +27,7 @@ const { data: saved, error } = useQuery(
   <DiffView
     v-else-if="saved !== undefined"
     :before="saved"
-    :after="requestText(request)"
+    :after="textOf(request)"
     :before-label="t('diff.saved')"
     :after-label="t('diff.draft')"
   />

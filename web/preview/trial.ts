@@ -13,6 +13,8 @@ export const useTrial = defineStore("trial", () => {
   const chosen = ref<string>();
   const message = ref("");
   const request = ref<"first" | "followUp">("first");
+  /** The file that a follow-up's tool call has read. */
+  const path = ref("");
 
   const sessionId = computed(() => {
     if (chosen.value === SAMPLE) return undefined;
@@ -24,8 +26,9 @@ export const useTrial = defineStore("trial", () => {
     sessionId: sessionId.value,
     message: message.value,
     followUp: request.value === "followUp",
+    path: (request.value === "followUp" && path.value.trim()) || undefined,
     sampleHistory: true,
   }));
 
-  return { chosen, message, request, sessionId, input };
+  return { chosen, message, request, path, sessionId, input };
 });

@@ -6,7 +6,8 @@ import type { Shelved } from "../draft/shelf.ts";
 import type { Upload } from "../import/upload.ts";
 import { useStored } from "../ui/stored.ts";
 
-export type Tab = "items" | "values" | "context" | "lore" | "regex" | "policy" | "json" | "versions" | "report";
+export type Tab =
+  "items" | "values" | "context" | "model" | "lore" | "regex" | "policy" | "json" | "versions" | "report";
 
 /** Where the user is in a stack: the tab, and the keys of the selected item and rule. */
 export interface Place {

@@ -2,6 +2,7 @@
 import { useFields } from "../draft/fields.ts";
 import { useDraft } from "../draft/store.ts";
 import CheckField from "../forms/CheckField.vue";
+import { escaped, unescaped } from "../forms/field.ts";
 import SelectField from "../forms/SelectField.vue";
 import TextField from "../forms/TextField.vue";
 import { t } from "../i18n/index.ts";
@@ -15,10 +16,6 @@ const defaults = useFields(
   () => draft.stack?.defaults,
   () => ["defaults"],
 );
-
-// A separator is mostly line breaks, which a field would hide.
-const escaped = (text: string): string => text.replace(/[\\\n]/g, (char) => (char === "\n" ? "\\n" : "\\\\"));
-const unescaped = (text: string): string => text.replace(/\\[\\n]/g, (pair) => (pair === "\\n" ? "\n" : "\\"));
 </script>
 
 <template>

@@ -15,13 +15,14 @@ import TabPanels from "../ui/TabPanels.vue";
 import VersionList from "../versions/VersionList.vue";
 import ContextTab from "./ContextTab.vue";
 import JsonTab from "./JsonTab.vue";
+import ModelTab from "./ModelTab.vue";
 import ProblemsPanel from "./ProblemsPanel.vue";
 import StackBanners from "./StackBanners.vue";
 import StackDetails from "./StackDetails.vue";
 import { homeOf } from "./tabs.ts";
 import ValuesTab from "./ValuesTab.vue";
 
-const FORM_TABS: Tab[] = ["items", "values", "context", "lore", "regex", "policy"];
+const FORM_TABS: Tab[] = ["items", "values", "context", "model", "lore", "regex", "policy"];
 const TABS: Tab[] = [...FORM_TABS, "json", "versions", "report"];
 
 const draft = useDraft();
@@ -67,6 +68,7 @@ watchEffect(() => {
       <template #values><ValuesTab :field="valuesKey" /></template>
       <template #context><ContextTab /></template>
       <template #lore><LoreTab /></template>
+      <template #model><ModelTab /></template>
       <template #regex><RulesTab /></template>
       <template #policy><PolicyTab /></template>
       <template #json>

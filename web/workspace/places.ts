@@ -1,5 +1,6 @@
 import type { Diagnostic } from "../../shared/diagnostics.ts";
 import { errorText } from "../../shared/errors.ts";
+import { SAMPLERS } from "../../shared/sampling.ts";
 import type { StackFile } from "../../shared/stack-schema.ts";
 import { refusalOf } from "../connection/api.ts";
 import { type MessageKey, t } from "../i18n/index.ts";
@@ -24,6 +25,10 @@ const LABELS = new Map<string, MessageKey>([
   ["defaults", "tabs.context"],
   ["defaults.syntheticMessagesVisible", "context.showCustom"],
   ["defaults.unresolvedMacroPolicy", "context.unresolved"],
+  ...(["model", "thinkingLevel", "sampling"] as const).map((key) => [key, `model.${key}`] as const),
+  ...SAMPLERS.map((key) => [`sampling.${key}`, `model.${key}`] as const),
+  ["compaction", "tabs.model"],
+  ["compaction.instructions", "model.compaction"],
   ["tools", "policy.tools"],
   ["tools.initial", "policy.initialList"],
   ["skills", "policy.skills"],
@@ -33,6 +38,7 @@ const LABELS = new Map<string, MessageKey>([
   ["items", "tabs.items"],
   ["items.id", "common.id"],
   ["items.content", "items.text"],
+  ["items.when", "items.when"],
   ...(
     ["role", "slot", "options", "depth", "depthOrder", "optional", "keep", "greeting", "deferred", "squash"] as const
   ).map((key) => [`items.${key}`, `items.${key}`] as const),
@@ -93,8 +99,10 @@ export function inFormWords(problem: Diagnostic): Diagnostic {
   if (reworded) return { ...problem, message: t(reworded) };
   if (problem.code !== "invalid-value")
     return { ...problem, message: problem.message.replace(/\bcontext\.\w+/g, labelOf) };
-  const [, least] = /^must be (\d+) or more/.exec(problem.message) ?? [];
+  const [, least] = /^must be (-?\d+) or more/.exec(problem.message) ?? [];
   if (least) return { ...problem, message: t("problems.atLeast", { least }) };
+  const [, most] = /^must be (\d+) or less/.exec(problem.message) ?? [];
+  if (most) return { ...problem, message: t("problems.atMost", { most }) };
   return /^(is missing|must not be empty)/.test(problem.message)
     ? { ...problem, message: t("problems.needed") }
     : problem;
