@@ -18,6 +18,8 @@ export interface KeptMessage {
   before?: Anchor;
   /** It reprints the opening message, and stands in its place. */
   replaces?: boolean;
+  /** The user's message that it prints, with a digest of those words. It holds only while they would be sent so. */
+  quotes?: Anchor & { digest: string };
   /** Copies of one turn and one stretch may merge. */
   stretch: number;
   /** The keys of the history rules that had already run on what it prints. */

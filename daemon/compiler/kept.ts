@@ -1,17 +1,20 @@
-import type { HistoryMessage, TurnPlace } from "../../shared/conversation.ts";
+import { createHash } from "node:crypto";
+import { type HistoryMessage, textOf, type TurnPlace } from "../../shared/conversation.ts";
 import type { Anchor, KeptMessage } from "../../shared/kept.ts";
 import { joinPieces } from "../../shared/plan.ts";
 import type { Rule, Stack } from "../../shared/stack-schema.ts";
 import type { Outputs } from "./dialects/dialect.ts";
 import { matchesAny } from "./globs.ts";
+import { type HistoryView, viewOf } from "./history.ts";
 import { isKept } from "./items.ts";
 import { isBlank } from "./pieces.ts";
 import type { AuthoredMessage, PlacedMessage } from "./placed.ts";
-import type { RuleRunner } from "./regex/runner.ts";
+import { RuleRunner } from "./regex/runner.ts";
 import { coverageKey, requestRules } from "./regex/selection.ts";
 
 interface Situation {
   stack: Stack;
+  outputs: Outputs;
   conversation: HistoryMessage[];
   place: TurnPlace;
   kept: KeptMessage[];
@@ -28,16 +31,43 @@ function anchorAt(conversation: HistoryMessage[], index: number): Anchor {
 }
 
 /** These rules cover the messages that an item prints, so a copy of the item must not get around a later one. */
-function coveringRules(stack: Stack): Rule[] {
+export function coveringRules(stack: Stack): Rule[] {
   return requestRules(stack).filter(({ stage }) => stage === "history");
 }
 
+/** A message as an item that prints it now would read it. */
+export function asQuoted(
+  { stack, conversation }: Situation,
+  index: number,
+  runner = new RuleRunner(),
+): HistoryView | undefined {
+  const original = conversation[index];
+  const view = original && viewOf(original, index);
+  if (view) runner.run(coveringRules(stack), { messages: [view] });
+  return view;
+}
+
+function digestOf({ parts }: HistoryView): string {
+  return createHash("sha256").update(textOf(parts)).digest("hex").slice(0, 16);
+}
+
+/** What a copy of this item must remember of the text that went into it. */
+function sourcesOf(situation: Situation, itemId: string): Pick<KeptMessage, "coveredBy" | "quotes"> {
+  const { stack, outputs, conversation, place } = situation;
+  const keys = coveringRules(stack).map(coverageKey);
+  const quoted = outputs.get(itemId)?.quotesUser ? asQuoted(situation, place.lastUser) : undefined;
+  return {
+    coveredBy: keys.length ? keys : undefined,
+    quotes: quoted && { ...anchorAt(conversation, quoted.index), digest: digestOf(quoted) },
+  };
+}
+
 /** The copies of this turn's `keep` items, each with its place among these messages. */
-export function copiesToKeep({ stack, conversation, place }: Situation, messages: PlacedMessage[]): KeptMessage[] {
+export function copiesToKeep(situation: Situation, messages: PlacedMessage[]): KeptMessage[] {
+  const { conversation, place } = situation;
   const isNew = (message: PlacedMessage): message is AuthoredMessage => "item" in message && message.toKeep === true;
   if (place.opening < 0 || !messages.some(isNew)) return [];
   const isOpeningSent = messages.some((message) => "index" in message && message.index === place.opening);
-  const keys = coveringRules(stack).map(coverageKey);
   return messages.flatMap((message, position) => {
     if (!isNew(message)) return [];
     const next = messages.slice(position).find((later) => "index" in later);
@@ -47,19 +77,17 @@ export function copiesToKeep({ stack, conversation, place }: Situation, messages
       text: joinPieces(message.pieces),
       turn: anchorAt(conversation, place.opening),
       before: next && next.index <= place.opening ? anchorAt(conversation, next.index) : undefined,
-      replaces: (message.quotesUser && !isOpeningSent) || undefined,
+      replaces: (message.quotesUser && message.role !== "assistant" && !isOpeningSent) || undefined,
       stretch: Number(message.stretch),
-      coveredBy: keys.length ? keys : undefined,
+      ...sourcesOf(situation, message.item.id),
     };
   });
 }
 
 /** The copies that the last reply's files call for: one of each `when` item that these messages lack. */
-export function copiesForFiles(
-  { stack, conversation, place: { files = [] }, kept }: Situation,
-  outputs: Outputs,
-  messages: PlacedMessage[],
-): KeptMessage[] {
+export function copiesForFiles(situation: Situation, messages: PlacedMessage[]): KeptMessage[] {
+  const { stack, outputs, conversation, kept } = situation;
+  const { files = [] } = situation.place;
   const due = stack.items.filter(({ enabled, when }) => enabled && when && matchesAny(when.files, files));
   const lastResult = due.length ? conversation.findLastIndex(({ role }) => role === "toolResult") : -1;
   if (lastResult < 0 || lastResult < conversation.findLastIndex(({ role }) => role === "assistant")) return [];
@@ -68,32 +96,40 @@ export function copiesForFiles(
     ...messages.flatMap((message) => ("item" in message ? message.item.id : [])),
     ...kept.filter((copy) => isTwin(copy.turn, turn) && copy.turn.twins === turn.twins).map(({ itemId }) => itemId),
   ]);
-  const keys = coveringRules(stack).map(coverageKey);
   return due.flatMap(({ id, role }, stretch) => {
     const { pieces = [] } = outputs.get(id) ?? {};
     if (present.has(id) || !role || role === "system" || isBlank(pieces)) return [];
-    return { itemId: id, role, text: joinPieces(pieces), turn, stretch, coveredBy: keys.length ? keys : undefined };
+    return { itemId: id, role, text: joinPieces(pieces), turn, stretch, ...sourcesOf(situation, id) };
   });
 }
 
-/** Puts the copies back where they were sent. One goes when its item does, or the message that it stands by. */
+/**
+ * Puts the copies back where they were sent. One goes when its item does, or the message that it stands by, or when a
+ * rule, an edit or another extension has changed the words that it quotes. History rules have run on `messages`.
+ */
 export function withKept(
-  { stack, conversation, place, kept }: Situation,
+  situation: Situation,
   messages: PlacedMessage[],
   runner: RuleRunner,
   { withThisTurn = false } = {},
 ): PlacedMessage[] {
+  const { stack, conversation, place, kept } = situation;
   if (!kept.length) return messages;
   const items = new Map(stack.items.filter((item) => item.enabled && isKept(item)).map((item) => [item.id, item]));
   const byTime = Map.groupBy(conversation.keys(), (index) => conversation[index]?.timestamp);
   const indexOf = (anchor: Anchor): number =>
     byTime.get(anchor.timestamp)?.filter((index) => conversation[index]?.role === anchor.role)[anchor.twins ?? 0] ?? -1;
+  const views = new Map(messages.flatMap((message) => ("index" in message ? [[message.index, message] as const] : [])));
+  const isOutdated = ({ quotes }: KeptMessage): boolean => {
+    const quoted = quotes && (views.get(indexOf(quotes)) ?? asQuoted(situation, indexOf(quotes)));
+    return quoted !== undefined && digestOf(quoted) !== quotes?.digest;
+  };
 
   const copies = kept.flatMap((stored) => {
     const [item, turn] = [items.get(stored.itemId), indexOf(stored.turn)];
-    if (!item || turn < 0 || (turn === place.opening && !withThisTurn)) return [];
+    if (!item || turn < 0 || (turn === place.opening && !withThisTurn) || isOutdated(stored)) return [];
     const { role, text, replaces, before, coveredBy = [] } = stored;
-    const imagesFrom = replaces && role !== "assistant" ? turn : undefined;
+    const imagesFrom = replaces ? turn : undefined;
     const pieces = [{ text, itemId: item.id }];
     const message: AuthoredMessage = {
       item,

@@ -11,7 +11,7 @@ import { dialectOf } from "./dialects/index.ts";
 import { withExpandedRules } from "./dialects/sillytavern/rule-macros.ts";
 import { maskResults, resultCuts, viewsOf } from "./history.ts";
 import { historySlots, isSlot } from "./items.ts";
-import { copiesForFiles, copiesToKeep, withKept } from "./kept.ts";
+import { copiesForFiles, copiesToKeep, coveringRules, withKept } from "./kept.ts";
 import { arrangeMessages, type Materials } from "./messages.ts";
 import { type AuthoredMessage, mergeNeighbours, type PlacedMessage, prefillStart } from "./placed.ts";
 import { demandsOf } from "./providers.ts";
@@ -47,12 +47,13 @@ export function layOut(input: RequestInput): { plan: Plan; findings: Finding[] }
   const system = { pieces: buildSystemPrompt(stack, facts, outputs) };
   const dropped = droppedAddendum(materials, system.pieces);
   const views = maskResults(viewsOf(conversation, { from: keepsLayout ? place.end : 0 }), materials.cuts, slot?.id);
+  runner.run(coveringRules(stack), { messages: views });
   // A natural follow-up is Pi's own history, and kept messages have become a part of that.
   const arranged = keepsLayout
     ? arrangeMessages(materials, runner)
     : { messages: withKept(materials, views, runner, { withThisTurn: true }), findings: [] };
   const traffic = keepsLayout ? withKept(materials, views, runner) : [];
-  const called = copiesForFiles(materials, outputs, arranged.messages.concat(traffic));
+  const called = copiesForFiles(materials, arranged.messages.concat(traffic));
   if (called.length) {
     const { plan, findings } = layOut({ ...input, kept: kept.concat(called) });
     return { plan: { ...plan, kept: plan.kept.concat(called) }, findings };
@@ -65,7 +66,10 @@ export function layOut(input: RequestInput): { plan: Plan; findings: Finding[] }
   const compiled = keepsLayout ? arranged.messages : arranged.messages.filter((message) => "item" in message);
   runner.run(outgoingRules(stack, "compiled"), { system, messages: compiled });
   runner.run(outgoingRules(stack, "compiled"), { messages: traffic.filter((message) => "item" in message) });
-  runner.run(requestRules(stack), { messages: views });
+  runner.run(
+    requestRules(stack).filter(({ stage }) => stage === "compiled"),
+    { messages: views },
+  );
 
   const tidied = dialect.afterLayout(arranged.messages);
   const { mergeConsecutiveRoles, mergeSeparator = "\n\n" } = stack.context ?? {};

@@ -7,7 +7,7 @@ import type { Outputs } from "./dialects/dialect.ts";
 import { dialectOf } from "./dialects/index.ts";
 import { maskResults, positionAtDepth, selectHistory, viewOf, viewsOf, withoutRepeats } from "./history.ts";
 import { historySlots, isSlot } from "./items.ts";
-import { withKept } from "./kept.ts";
+import { asQuoted, withKept } from "./kept.ts";
 import { isBlank } from "./pieces.ts";
 import { type AuthoredMessage, type PlacedMessage, prefillStart } from "./placed.ts";
 import { demandsOf } from "./providers.ts";
@@ -79,7 +79,11 @@ export function arrangeMessages(
   const { continuesLastReply, refusesPrefill } = demandsOf(facts);
   const sent = refusesPrefill ? messages.slice(0, end) : messages;
   const endsOnOldReply = continuesLastReply && messages[end - 1]?.role === "assistant";
-  if (!opening || (!endsOnOldReply && deliver(sent, place.opening, opening))) return { messages, findings: [] };
+  if (!opening || (!endsOnOldReply && deliver(sent, place.opening, opening))) {
+    // What a rule hides from a reprint counts as hidden, though the message itself is not sent.
+    if (!isAmong(sent, place.opening)) asQuoted(materials, place.opening, runner);
+    return { messages, findings: [] };
+  }
   const restored = viewOf(opening, place.opening);
   runner.run(historyRules, { messages: [restored] });
   const message =
@@ -106,9 +110,13 @@ function insertAtDepths(views: PlacedMessage[], injected: AuthoredMessage[]): Pl
   return [...views.flatMap((view, position) => [...before(position), view]), ...before(views.length)];
 }
 
+function isAmong(messages: PlacedMessage[], index: number): boolean {
+  return messages.findLastIndex((message) => "index" in message && message.index === index) >= 0;
+}
+
 /** Whether the turn's opening message gets through whole. If an item reprints it, its images are sent with that item. */
 function deliver(messages: PlacedMessage[], index: number, original: HistoryMessage): boolean {
-  if (messages.findLast((message) => "index" in message && message.index === index)) return true;
+  if (isAmong(messages, index)) return true;
   const quoting = messages.filter((message): message is AuthoredMessage => "pieces" in message && message.quotesUser);
   if (!original.parts.some((part) => part.type === "image")) return quoting.length > 0;
   const carrier = quoting.findLast((message) => message.role !== "assistant");

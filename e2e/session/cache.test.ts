@@ -98,9 +98,54 @@ describe("keep", () => {
         ],
       });
       project.writeStack({ ...stack, regex: { rules: [{ ...HIDE_KEYS, stage }] } });
-      expect((await pi.ask("two")).payload.messages[0]).toMatchObject({ text: "Note [REDACTED]", images: 1 });
+      expect((await pi.ask("two")).payload.messages[0]).toMatchObject({
+        text: stage === "history" ? "[REDACTED]" : "Note [REDACTED]",
+        images: 1,
+      });
     },
   );
+
+  test.for([
+    ["a depth", {}, { minDepth: 1 }],
+    ["a frequency of once a turn", {}, { frequency: "turn" }],
+    ["the user's role alone", { role: "custom" }, { roles: ["user"] }],
+  ] as const)("gives way to a message that a rule with %s changes", async ([, item, rule], { project, start }) => {
+    const stack = stackOf(history({ includeLastUserMessage: false }), note({ keep: true, ...item }));
+    project.writeStack(stack);
+    const pi = await start();
+    await pi.ask(KEY);
+    await pi.ask("two");
+    project.writeStack({ ...stack, regex: { rules: [{ ...HIDE_KEYS, stage: "history", ...rule }] } });
+    expect(texts(await pi.ask("three"))).toEqual(["[REDACTED]", "ok", "Note two", "ok", "Note three"]);
+  });
+
+  test("gives way to a message that another extension changes", async ({ project, start }) => {
+    project.writeStack(stackOf(history({ includeLastUserMessage: false }), note({ keep: true })));
+    let word = "one";
+    const rewrite = (event) => ({ messages: JSON.parse(JSON.stringify(event.messages).replace('"one"', `"${word}"`)) });
+    const pi = await start({ before: [(api) => void api.on("context", rewrite)] });
+    await pi.ask("one");
+    word = "gone";
+    expect(texts(await pi.ask("two"))).toEqual(["gone", "ok", "Note two"]);
+  });
+
+  test("never puts an assistant's copy in the place of the user's message", async ({ project, start }) => {
+    const echoed = note({ id: "echo", role: "assistant", keep: true }, "You said {{lastUserMessage}}");
+    project.writeStack(stackOf(history({ includeLastUserMessage: false }), echoed, note()));
+    const pi = await start();
+    await pi.ask("one");
+    expect(texts(await pi.ask("two"))?.slice(0, 2)).toEqual(["one", "You said one"]);
+  });
+
+  test("warns when a rule is lifted that hid text only from a reprint", async ({ project, start }) => {
+    const stack = stackOf(history({ includeLastUserMessage: false }), note({ keep: true }));
+    project.writeStack({ ...stack, regex: { rules: [{ ...HIDE_KEYS, stage: "history" }] } });
+    const pi = await start();
+    await pi.ask(KEY);
+    project.writeStack(stack);
+    await pi.ask("two");
+    expect(pi.notices).toContain("hidden text in this conversation");
+  });
 });
 
 test.for(["keep-layout", "natural"])(

@@ -42,6 +42,15 @@ export function checkOptions(item: Item, index: number, declared: Record<string,
       // Any format but "plain" has always meant XML, so such files exist.
       return [{ level: name === "format" ? "warning" : level, code: "invalid-option", message, path }];
     }
+    if (
+      item.slot === "chat-history" &&
+      name === "step" &&
+      Number(value) > 1 &&
+      Number(value) >= Number(item.options?.maxMessages)
+    ) {
+      const message = "Each such step empties the history. Keep it to about half of maxMessages.";
+      return [{ level: "warning", code: "invalid-option", message, path }];
+    }
     const { values } = option;
     const strangers = values && Array.isArray(value) ? value.filter((entry: string) => !values.includes(entry)) : [];
     return strangers.map((entry) => {

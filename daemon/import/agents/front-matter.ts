@@ -32,7 +32,9 @@ function valueOf(key: string, text: string): unknown {
   try {
     const document = parseDocument(`value: ${text}`, { uniqueKeys: false, logLevel: "silent" });
     const { value } = document.toJS() as Fields;
-    if (!document.errors.length && !document.warnings.length && !(isGlobs && isRecord(value))) return value;
+    // A glob such as {a,b} reads as a map.
+    const isMisread = isGlobs && [value].flat().some(isRecord);
+    if (!document.errors.length && !document.warnings.length && !isMisread) return value;
   } catch {
     // A glob such as *.ts reads as an alias, which leads nowhere.
   }

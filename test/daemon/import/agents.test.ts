@@ -169,10 +169,10 @@ test("a bad file or a taken id fails alone, and a dry run writes nothing", async
   await expect(run(".claude/agents/open.md")).rejects.toThrow("front matter");
 });
 
-base("globs read the same unquoted, quoted and as a list", () => {
+base("globs read the same unquoted, quoted and as a list", async () => {
   const part = fc.constantFrom("*", "**", "src", "*.ts", "*.{ts,tsx}", "{a,b}", "[id].vue", "港");
   const glob = fc.array(part, { minLength: 1, maxLength: 3 }).map((parts) => parts.join("/"));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(glob, { minLength: 1, maxLength: 4 }), (globs) => {
       const spellings = [
         globs.join(","),
