@@ -24,6 +24,7 @@ const DEFAULTS = {
   capturedPayloadBytes: 64 * MB,
   daemonAnswerMs: 10_000,
   planAnswerMs: 30_000,
+  triedReplyMs: 600_000,
   leftConversationChars: 24_000_000,
   leftConversationMs: 600_000,
   toolServerMs: 10_000,

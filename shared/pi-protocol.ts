@@ -14,6 +14,7 @@ import type { SecretSettings } from "./secrets-schema.ts";
 import type { Masking } from "./secrets.ts";
 import type { SamplingValues } from "./sampling.ts";
 import type { ThinkingLevel } from "./stack-schema.ts";
+import type { TriedReply } from "./tried.ts";
 
 export const PROTOCOL = 2;
 
@@ -189,6 +190,14 @@ export interface Snapshot {
   modelRefusal?: string;
 }
 
+/** A preview's plan, for the Pi to send. It refers to the messages of the snapshot with that version, and then `message`. */
+export interface TryRequest {
+  version: number;
+  message: string;
+  stack: Pick<ActiveStack, "id" | "showsCustomMessages">;
+  plan: SentPlan;
+}
+
 /** A change that the model wants to make to a file. Without `oldText` it replaces all of it. */
 export interface FileChange {
   oldText?: string;
@@ -206,6 +215,8 @@ export interface PiCalls {
     diagnostics?: SlotContext["diagnostics"];
   };
   armPayload(input: { armed: boolean }): void;
+  try(input: TryRequest): TriedReply;
+  stopTrying(input: { version: number }): void;
 }
 
 export type PiCall = {

@@ -1,16 +1,20 @@
 import type { BenchSample } from "../../shared/bench.ts";
+import { unlessAborted } from "../../shared/deadline.ts";
 import type { Diagnostic } from "../../shared/diagnostics.ts";
 import { ForgeError } from "../../shared/errors.ts";
 import type { SnapshotRequest } from "../../shared/pi-protocol.ts";
 import type { Preview } from "../../shared/preview.ts";
-import type { Rule } from "../../shared/stack-schema.ts";
+import type { Rule, Stack } from "../../shared/stack-schema.ts";
+import type { TriedReply } from "../../shared/tried.ts";
 import type { BenchResult } from "../compiler/regex/bench.ts";
 import type { RuleTrial } from "../compiler/regex/trial.ts";
+import { requirementsOf } from "../compiler/requirements.ts";
 import type { AttachedPi } from "../sessions/attached-pi.ts";
 import type { Caller, Sessions } from "../sessions/sessions.ts";
 import type { Judge } from "../store/good-versions.ts";
 import type { Remembered } from "../store/remembered.ts";
 import { requireLoaded, type Resolution } from "../store/resolve.ts";
+import { firstError } from "../store/stack-version.ts";
 import type { Catalog, CatalogReport } from "./catalog.ts";
 import type { Engine } from "./engine.ts";
 import type { PiSnapshot, Trial } from "../worker/previews.ts";
@@ -22,7 +26,18 @@ export interface Viewer {
   pi?: AttachedPi;
 }
 
-/** Tries stacks out without sending anything: checks, previews and the regex bench. */
+function snapshotFor(
+  { id, secrets, tools, skills, model, thinkingLevel }: Stack,
+  { message, running }: Trial,
+): SnapshotRequest {
+  return { tools, skills, model, thinkingLevel, message, running, maskedFor: { id, secrets } };
+}
+
+function cancelled(): ForgeError {
+  return new ForgeError("CONFLICT", "The caller no longer waits for the reply.");
+}
+
+/** Tries stacks out: checks, previews and the regex bench. Only `send` reaches a model. */
 export class Workbench {
   constructor(
     private readonly engine: Engine,
@@ -77,12 +92,10 @@ export class Workbench {
 
   async preview(resolution: Resolution, viewer: Viewer, trial: Trial): Promise<Preview> {
     const resolved = requireLoaded(resolution);
-    const [{ id, secrets, tools, skills, model, thinkingLevel }, { message, running }] = [resolved.stack, trial];
-    const wanted = { tools, skills, model, thinkingLevel, message, running, maskedFor: { id, secrets } };
     const compile = (snapshot?: PiSnapshot): ReturnType<ReturnType<Engine["start"]>["preview"]> =>
       this.engine.runOn(resolved, (jobs) => jobs.preview(resolved.digest, this.audience(viewer), trial, snapshot));
     const [{ findings, ...preview }, check] = await Promise.all([
-      viewer.pi ? this.withSnapshot(viewer.pi, wanted, compile) : compile(),
+      viewer.pi ? this.withSnapshot(viewer.pi, snapshotFor(resolved.stack, trial), compile) : compile(),
       this.checker(viewer),
     ]);
     // Rendering finds again what the check foresaw, and the check words it better.
@@ -93,6 +106,33 @@ export class Workbench {
       ...preview,
       diagnostics: [...foreseen, ...resolved.locate(findings).filter((found) => !known.has(place(found)))],
     };
+  }
+
+  /** Has the Pi send the request that `preview` shows for this message. */
+  async send(resolution: Resolution, pi: AttachedPi, message: string, signal?: AbortSignal): Promise<TriedReply> {
+    const resolved = requireLoaded(resolution);
+    const stack = { id: resolved.stack.id, showsCustomMessages: requirementsOf(resolved.stack).showsCustomMessages };
+    const { version, reply } = await this.withSnapshot(
+      pi,
+      snapshotFor(resolved.stack, { message }),
+      async (snapshot) => {
+        const { plan, failures } = await this.engine.runOn(resolved, (jobs) =>
+          jobs.planToTry(resolved.digest, this.audienceOf(pi), snapshot),
+        );
+        const diagnostics = resolved.locate(failures);
+        const refusal = snapshot.modelRefusal ?? firstError(diagnostics);
+        if (refusal || failures.length)
+          throw new ForgeError("UNPROCESSABLE_CONTENT", `Nothing was sent. ${refusal}`, diagnostics);
+        if (signal?.aborted) throw cancelled();
+        // The Pi is asked before it can take another snapshot, but previews need not wait for the model.
+        const { version } = snapshot.sync;
+        return { version, reply: pi.ask("try", { version, stack, plan, message: snapshot.message ?? message }) };
+      },
+    );
+    return unlessAborted(reply, signal).catch((error: unknown) => {
+      pi.ask("stopTrying", { version }).catch(() => undefined);
+      throw signal?.aborted ? cancelled() : error;
+    });
   }
 
   tryRule(rule: Rule, subject: string | AttachedPi): Promise<BenchResult[]> {

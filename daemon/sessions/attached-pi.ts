@@ -25,6 +25,8 @@ export interface Reply {
   error?: { code: ErrorCode; message: string };
 }
 
+const PATIENCE_MS: Partial<Record<keyof PiCalls, number>> = { render: LIMITS.moduleRenderMs, try: LIMITS.triedReplyMs };
+
 /** The daemon's end of one Pi's connection. It can put questions to that Pi. */
 export class AttachedPi {
   packages: Registrations = { macros: [], slots: [] };
@@ -33,7 +35,8 @@ export class AttachedPi {
   readonly attachedAt = Date.now();
   private readonly outbox = new EventEmitter();
   private readonly waiting = new Map<number, (reply: Reply) => void>();
-  private lastCallId = 0;
+  /** A late answer to an earlier connection must match no call. */
+  private lastCallId = Date.now();
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -57,7 +60,7 @@ export class AttachedPi {
     const id = ++this.lastCallId;
     const replied = new Promise<Reply>((resolve) => this.waiting.set(id, resolve));
     this.tell({ type: "call", id, name, input } as PiCall);
-    const limit = name === "render" ? LIMITS.moduleRenderMs : LIMITS.daemonAnswerMs;
+    const limit = PATIENCE_MS[name] ?? LIMITS.daemonAnswerMs;
     const { value, error } = await withDeadline(() => replied, limit, `Pi ${this.info.id} did not answer`)
       .catch((timeout: unknown): Reply => ({ id, error: { code: "TIMEOUT", message: errorText(timeout) } }))
       .finally(() => this.waiting.delete(id));

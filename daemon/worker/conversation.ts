@@ -4,7 +4,7 @@ import { ForgeError } from "../../shared/errors.ts";
 import type { Facts } from "../../shared/facts.ts";
 import type { KeptMessage } from "../../shared/kept.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import type { EarlierCopy, PlanAnswer, SentPart, SentPatch, Sync } from "../../shared/pi-protocol.ts";
+import type { EarlierCopy, PlanAnswer, SentPart, SentPatch, SentPlan, Sync } from "../../shared/pi-protocol.ts";
 import { joinPieces, type Patch, type Plan, type RenderedTurn } from "../../shared/plan.ts";
 import { digestsOf, MESSAGES_PER_DIGEST } from "../client/digest.ts";
 import { RewrittenText } from "../compiler/regex/rewritten-text.ts";
@@ -32,6 +32,19 @@ export function encodePatch(
     return (part instanceof RewrittenText && part.spliceOf(original?.parts[at])) || readText(part);
   });
   return { index, parts: sent, lead: lead && joinPieces(lead), withoutIds };
+}
+
+export function encodePlan<PatchForm>(
+  { conversation, entries, cacheMarks, sampling, ruleCounts }: Plan,
+  encode: (patch: Patch, original: HistoryMessage | undefined) => PatchForm,
+): SentPlan<PatchForm> {
+  const sent = entries.map((entry) => {
+    if (entry.kind === "range")
+      return { ...entry, patches: entry.patches.map((patch) => encode(patch, conversation[patch.index])) };
+    const { pieces, ...message } = entry;
+    return { ...message, text: joinPieces(pieces) };
+  });
+  return { entries: sent, cacheMarks, sampling, ruleCounts };
 }
 
 /** The worker's copy of one Pi's conversation. It is only a cache: the Pi sends all of it again when asked. */
@@ -82,17 +95,10 @@ export class Conversation {
   }
 
   /** Leaves out the patches that the Pi holds, so that an answer grows with what is new. */
-  encode({ conversation, entries, cacheMarks, sampling, ruleCounts }: Plan): Pick<PlanAnswer, "plan" | "serial"> {
-    const unlessHeld = (patch: Patch): SentPatch | number => {
-      if (samePatch(patch, this.sent[patch.index])) return patch.index;
-      return encodePatch((this.sent[patch.index] = patch), conversation[patch.index]);
-    };
-    const sent = entries.map((entry) => {
-      if (entry.kind === "range") return { ...entry, patches: entry.patches.map(unlessHeld) };
-      const { pieces, ...message } = entry;
-      return { ...message, text: joinPieces(pieces) };
-    });
-    return { plan: { entries: sent, cacheMarks, sampling, ruleCounts }, serial: ++this.serial };
+  encode(plan: Plan): Pick<PlanAnswer, "plan" | "serial"> {
+    const unlessHeld = (patch: Patch, original: HistoryMessage | undefined): SentPatch | number =>
+      samePatch(patch, this.sent[patch.index]) ? patch.index : encodePatch((this.sent[patch.index] = patch), original);
+    return { plan: encodePlan(plan, unlessHeld), serial: ++this.serial };
   }
 }
 

@@ -3,7 +3,7 @@ import type { BenchSample } from "../../shared/bench.ts";
 import { placeOfNewTurn, textMessage, textOf } from "../../shared/conversation.ts";
 import type { Finding } from "../../shared/diagnostics.ts";
 import type { Facts } from "../../shared/facts.ts";
-import type { Snapshot } from "../../shared/pi-protocol.ts";
+import type { SentPlan, Snapshot } from "../../shared/pi-protocol.ts";
 import { permits } from "../../shared/policy.ts";
 import type { Preview, PreviewNote, RequestView } from "../../shared/preview.ts";
 import type { Rule, Stack } from "../../shared/stack-schema.ts";
@@ -16,7 +16,7 @@ import { type BenchResult, tryRule } from "../compiler/regex/bench.ts";
 import { selectMessages } from "../compiler/regex/selection.ts";
 import { type RuleTrial, type TrialInput, tryInStack } from "../compiler/regex/trial.ts";
 import { PLACEHOLDER_MESSAGE, sampleConversation, sampleFacts, sampleToolTraffic } from "../compiler/samples.ts";
-import type { Conversation, Conversations } from "./conversation.ts";
+import { type Conversation, type Conversations, encodePatch, encodePlan } from "./conversation.ts";
 import type { HeldStacks } from "./held-stacks.ts";
 import type { Maskers } from "./masking.ts";
 import { type Audience, parseTurn, type Renderer } from "./renderer.ts";
@@ -77,26 +77,7 @@ export class Previews {
     snapshot?: PiSnapshot,
   ): Promise<Preview & { findings: Finding[] }> {
     const stack = this.stacks.get(digest);
-    const { facts, messages, kept } = snapshot
-      ? this.previewed(snapshot)
-      : {
-          facts: sampleFacts(stack, this.project),
-          messages: trial.sampleHistory ? sampleConversation() : [],
-          kept: [],
-        };
-    const { running, message = trial.message, variables = {}, notes = [] } = snapshot ?? {};
-    const asked = running ? messages : [...messages, textMessage(0, "user", message || PLACEHOLDER_MESSAGE)];
-    const situation = { facts, conversation: asked, place: running?.place ?? placeOfNewTurn(asked) };
-    const turn = parseTurn(running?.turn) ?? (await this.renderer.render(stack, audience, situation, variables)).turn;
-    const conversation = (trial.followUp ?? false) || trial.path ? [...asked, ...sampleToolTraffic()] : asked;
-    const { plan, findings } = layOut({
-      ...situation,
-      stack,
-      turn,
-      conversation,
-      place: trial.path ? { ...situation.place, files: [this.inProject(trial.path)] } : situation.place,
-      kept: snapshot?.stackId === stack.id ? kept : [],
-    });
+    const { facts, plan, findings } = await this.nextRequest(stack, audience, trial, snapshot);
     const masking = snapshot ? snapshot.masking : this.maskers.withoutPi(stack.secrets);
     const view = await this.maskers.view(masking, requestView(describe(plan)));
     return {
@@ -119,7 +100,7 @@ export class Previews {
         })),
       },
       notes: [
-        ...notes,
+        ...(snapshot?.notes ?? []),
         ...notesOn(
           view,
           facts,
@@ -129,6 +110,17 @@ export class Previews {
       findings: snapshot ? [...findings, ...checkInPi(stack, facts, snapshot)] : findings,
       diagnostics: [],
     };
+  }
+
+  /** The plan that `preview` describes, in the form that a Pi applies, and the findings that stop it. */
+  async planToTry(
+    digest: string,
+    audience: Audience,
+    snapshot: PiSnapshot,
+  ): Promise<{ plan: SentPlan; failures: Finding[] }> {
+    const stack = this.stacks.get(digest);
+    const { plan, findings } = await this.nextRequest(stack, audience, {}, snapshot);
+    return { plan: encodePlan(plan, encodePatch), failures: findings.filter((found) => stopsRequest(stack, found)) };
   }
 
   checkInPi(digest: string, snapshot: PiSnapshot): Finding[] {
@@ -151,6 +143,35 @@ export class Previews {
     const render: TrialInput["render"] = async (situation) =>
       (await this.renderer.render(stack, audience, situation, snapshot?.variables ?? {})).turn;
     return tryInStack({ stack, rule, facts, render }, subject && "place" in subject ? subject : messages);
+  }
+
+  private async nextRequest(
+    stack: Stack,
+    audience: Audience,
+    trial: Trial,
+    snapshot?: PiSnapshot,
+  ): Promise<ReturnType<typeof layOut> & { facts: Facts }> {
+    const { facts, messages, kept } = snapshot
+      ? this.previewed(snapshot)
+      : {
+          facts: sampleFacts(stack, this.project),
+          messages: trial.sampleHistory ? sampleConversation() : [],
+          kept: [],
+        };
+    const { running, message = trial.message, variables = {} } = snapshot ?? {};
+    const asked = running ? messages : [...messages, textMessage(0, "user", message || PLACEHOLDER_MESSAGE)];
+    const situation = { facts, conversation: asked, place: running?.place ?? placeOfNewTurn(asked) };
+    const turn = parseTurn(running?.turn) ?? (await this.renderer.render(stack, audience, situation, variables)).turn;
+    const conversation = (trial.followUp ?? false) || trial.path ? [...asked, ...sampleToolTraffic()] : asked;
+    const laidOut = layOut({
+      ...situation,
+      stack,
+      turn,
+      conversation,
+      place: trial.path ? { ...situation.place, files: [this.inProject(trial.path)] } : situation.place,
+      kept: snapshot?.stackId === stack.id ? kept : [],
+    });
+    return { ...laidOut, facts };
   }
 
   private inProject(path: string): string {

@@ -30,6 +30,8 @@ export class Received {
   readonly api: ApiName;
   readonly raw: string;
   readonly at = performance.now();
+  /** It has been answered, or its sender has hung up. */
+  isClosed = false;
 
   constructor(api: ApiName, raw: string) {
     this.api = api;
@@ -143,6 +145,7 @@ export class Provider {
     if (!api) return void response.writeHead(404).end();
     const received = new Received(api, await text(request));
     this.requests.push(received);
+    response.once("close", () => (received.isClosed = true));
     const reply = this.script.shift() ?? { text: this.standardReply };
     try {
       await this.onRequest?.(received);

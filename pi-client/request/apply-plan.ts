@@ -1,13 +1,15 @@
 import type { SystemMessage } from "@earendil-works/pi-ai";
-import type { ActiveStack, SentMessage, SentPart, SentPatch, SentPlan } from "../../shared/pi-protocol.ts";
+import type { SentMessage, SentPart, SentPatch, SentPlan, TryRequest } from "../../shared/pi-protocol.ts";
 import { forEachInRange } from "../../shared/plan.ts";
 import type { Message } from "../host.ts";
 import { blocksOf, textBlock, textIn } from "./outline.ts";
 
 const NO_COST = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
+type Author = TryRequest["stack"];
+
 /** The request that a plan makes of Pi's messages. */
-export function applyPlan({ entries }: SentPlan, messages: Message[], stack: ActiveStack): Message[] {
+export function applyPlan({ entries }: SentPlan, messages: Message[], stack: Author): Message[] {
   const result: Message[] = [];
   for (const entry of entries) {
     if (entry.kind === "message") result.push(authored(entry, messages[entry.imagesFrom ?? -1], stack));
@@ -16,7 +18,7 @@ export function applyPlan({ entries }: SentPlan, messages: Message[], stack: Act
   return result;
 }
 
-function authored(entry: SentMessage, imageSource: Message | undefined, stack: ActiveStack): Message {
+function authored(entry: SentMessage, imageSource: Message | undefined, stack: Author): Message {
   const { role } = entry;
   const text = { type: "text", text: entry.text } as const;
   const images = imageSource ? blocksOf(imageSource).filter((block) => block.type === "image") : [];

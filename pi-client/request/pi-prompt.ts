@@ -45,6 +45,11 @@ export class PiPrompt {
     return new PiPrompt(host, tools, ctx.getSystemPromptOptions() as Options, () => ctx.getSystemPrompt());
   }
 
+  /** Active tools that Pi does not declare to the model. */
+  get hiddenTools(): string[] {
+    return this.options.hiddenTools;
+  }
+
   filterSkills(policy: Policy | undefined): void {
     this.options.skills = this.skillsUnder(policy);
   }

@@ -3,7 +3,7 @@ import type { Facts } from "../../shared/facts.ts";
 import { isRecord, ownValue } from "../../shared/json.ts";
 import { fitSampling, LEAST_BUDGET, SAMPLER_FIELDS, SAMPLERS, type SamplingValues } from "../../shared/sampling.ts";
 import type { Host } from "../host.ts";
-import { modelFacts } from "../state/model.ts";
+import { modelFacts, type ModelInUse } from "../state/model.ts";
 
 type Node = Record<string, unknown>;
 
@@ -21,10 +21,11 @@ const APIS_BY_KEY = {
 };
 
 /** The model that gets this payload. Pi does not say where a virtual model has routed it. */
-function recipientOf(payload: Node, host: Host): Pick<Facts, "model" | "traits"> {
-  const { model, modelRegistry } = host.ctx;
+function recipientOf(payload: Node, host: Host, inUse?: ModelInUse): Pick<Facts, "model" | "traits"> {
+  const { modelRegistry } = host.ctx;
+  const { model, thinkingLevel } = inUse ?? { model: host.ctx.model, thinkingLevel: host.pi.getThinkingLevel() };
   const id = payload.model ?? payload.modelId;
-  if (model?.api !== "pi-virtual") return modelFacts(host, model, host.pi.getThinkingLevel());
+  if (model?.api !== "pi-virtual") return modelFacts(host, model, thinkingLevel);
   const [, api = "unknown"] = Object.entries(APIS_BY_KEY).find(([key]) => key in payload) ?? [];
   const isRoute = (known: Model<Api>): boolean => known.id === id && SAMPLER_FIELDS[known.api] === SAMPLER_FIELDS[api];
   const route = modelRegistry.getAvailable().find(isRoute) ?? { ...model, id: String(id), api };
@@ -38,8 +39,13 @@ function thinkingIn(payload: Node): unknown {
 }
 
 /** Returns a warning about the values that only the payload shows to be refused. */
-export function setSampling(payload: Node, sampling: SamplingValues, host: Host): string | undefined {
-  const recipient = recipientOf(payload, host);
+export function setSampling(
+  payload: Node,
+  sampling: SamplingValues,
+  host: Host,
+  inUse?: ModelInUse,
+): string | undefined {
+  const recipient = recipientOf(payload, host, inUse);
   const { values, warning } = fitSampling(sampling, recipient);
   const { within, names = {} } = SAMPLER_FIELDS[recipient.model?.api ?? ""] ?? {};
   const place = within ? (payload[within] ??= {}) : payload;

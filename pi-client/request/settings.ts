@@ -2,6 +2,7 @@ import { isRecord } from "../../shared/json.ts";
 import type { SentPlan } from "../../shared/pi-protocol.ts";
 import type { Host, Message, PiLibrary } from "../host.ts";
 import type { Output } from "../output.ts";
+import type { ModelInUse } from "../state/model.ts";
 import { blocksOf } from "./outline.ts";
 import { setSampling } from "./sampling.ts";
 
@@ -12,17 +13,19 @@ const MOST_MARKS = 4;
 /** What a plan wants of the provider's payload, which exists only after Pi has converted the plan's messages. */
 export interface Settings extends Pick<SentPlan, "cacheMarks" | "sampling"> {
   messages: Message[];
+  /** Where the request does not go to Pi's present model. */
+  inUse?: ModelInUse;
 }
 
 /** Edits the payload in place. Its shape tells its API, since a virtual model's route is known only here. */
 export function applySettings(
   payload: unknown,
   settings: Settings,
-  { host, output }: { host: Host; output: Output },
+  { host, output }: { host: Host; output: Pick<Output, "warnOnce"> },
 ): void {
   if (!isRecord(payload)) return;
   if (settings.cacheMarks.length) markForCache(payload, settings, host.lib);
-  const warning = settings.sampling && setSampling(payload, settings.sampling, host);
+  const warning = settings.sampling && setSampling(payload, settings.sampling, host, settings.inUse);
   if (warning) output.warnOnce(`sampling: ${warning}`);
 }
 
