@@ -94,6 +94,8 @@ export function addWriteCommands(program: Command): void {
       value,
     ])
     .option("--card <path>", "a character card, JSON or PNG, that fills the preset")
+    .option("--extends <id>", "the imported preset that a card goes on top of")
+    .option("--keep-tools", "let a preset's or a card's model use Pi's tools")
     .option("--into <id>", "the stack that rules, a lorebook or regex scripts are added to")
     .option("--dry-run", "write nothing")
     .option("--overwrite", "replace a stack that has the same id")

@@ -14,6 +14,8 @@ export interface ImportOptions {
   set?: string[];
   card?: string;
   into?: string;
+  extends?: string;
+  keepTools?: boolean;
   dryRun?: boolean;
   overwrite?: boolean;
 }
@@ -70,7 +72,7 @@ function assignment(text: string): [string, string] {
 }
 
 export function importInput(cwd: string, path: string, options: ImportOptions): ImportInput {
-  const { id, characterId, set, card, into, dryRun, overwrite } = options;
+  const { id, characterId, set, card, into, keepTools, dryRun, overwrite } = options;
   if (characterId !== undefined && !/^-?\d+$/.test(characterId)) {
     throw new ForgeError("BAD_REQUEST", `--character-id takes a number such as 100001, and got ${quote(characterId)}.`);
   }
@@ -81,6 +83,8 @@ export function importInput(cwd: string, path: string, options: ImportOptions): 
     ...sources(cwd, path),
     id,
     into,
+    extends: options.extends,
+    keepTools,
     dryRun,
     overwrite,
   };

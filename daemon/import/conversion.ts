@@ -13,6 +13,7 @@ import {
   draftWithBook,
   draftWithScripts,
   type Identity,
+  type Parent,
 } from "./sillytavern/draft.ts";
 import { stackIdFor } from "./sillytavern/ids.ts";
 import type { Surroundings } from "./sillytavern/lorebook.ts";
@@ -23,6 +24,8 @@ export interface ImportRequest extends Upload, DraftOptions {
   files?: Source[];
   /** The stack that a lorebook, regex scripts or rules are added to. */
   into?: string;
+  /** The imported preset that a card goes on top of. */
+  extends?: string;
   dryRun?: boolean;
   overwrite?: boolean;
 }
@@ -49,7 +52,12 @@ interface Joined {
 
 export interface Conversion {
   identifyUpload(request: ImportRequest): Identified | Promise<Identified>;
-  convertUpload(request: ImportRequest, identity: Identity, into?: Joined): Converted | Promise<Converted>;
+  convertUpload(
+    request: ImportRequest,
+    identity: Identity,
+    into?: Joined,
+    parent?: Parent,
+  ): Converted | Promise<Converted>;
   readAgentFiles(sources: Source[], takesAny: boolean): Readings | Promise<Readings>;
 }
 
@@ -62,7 +70,7 @@ export function identifyUpload(request: ImportRequest): Identified {
   return { kind, fileName, id };
 }
 
-export function convertUpload(request: ImportRequest, identity: Identity, into?: Joined): Converted {
+export function convertUpload(request: ImportRequest, identity: Identity, into?: Joined, parent?: Parent): Converted {
   const upload = recognize(request);
   const target = (): StackVersion => StackVersion.fromText(into?.text ?? '{"items":[]}', into?.file);
   const { report, ...draft } =
@@ -70,7 +78,7 @@ export function convertUpload(request: ImportRequest, identity: Identity, into?:
       ? draftWithScripts(upload, target())
       : upload.kind === "lorebook"
         ? draftWithBook(upload, target(), into?.whole)
-        : (upload.kind === "stack" ? draftFromStack : draftFromTavern)(upload, identity, request);
+        : (upload.kind === "stack" ? draftFromStack : draftFromTavern)(upload, identity, request, parent);
   return { ...draft, report: report?.markdown(), notes: report?.summary() ?? [] };
 }
 
@@ -79,6 +87,8 @@ function refuseMisfits({ kind, fileName }: Recognized, request: ImportRequest): 
   const misfits = {
     "--card": request.card && kind !== "preset",
     "--into": request.into !== undefined && !joinsStack(kind),
+    "--extends": request.extends !== undefined && kind !== "card",
+    "--keep-tools": request.keepTools && kind !== "card" && kind !== "preset",
     "--set": joinsStack(kind) && Object.keys(request.set ?? {}).length > 0,
   };
   const [option] = Object.entries(misfits).find(([, isMisfit]) => isMisfit) ?? [];

@@ -15,7 +15,7 @@ import { StackVersion } from "../store/stack-version.ts";
 import { requireValidId, type StackWriter } from "../store/writer.ts";
 import type { Conversion, Identified, ImportRequest } from "./conversion.ts";
 import { type ImportKind, joinsStack } from "./recognize.ts";
-import { type Draft, type Identity, reportName } from "./sillytavern/draft.ts";
+import { type Draft, type Identity, type Parent, reportName } from "./sillytavern/draft.ts";
 
 const OWNER = { trusted: true };
 
@@ -81,6 +81,7 @@ export class Importer {
         file: into.file,
         whole: whole && { items: whole.items, mode: whole.mode },
       },
+      request.extends === undefined ? undefined : this.parentOf(target, request.extends),
     );
     const selector = id && `${scope}:${id}`;
     const file = existing?.version.file ?? (id && join(this.store.writer.folder(scope), `${id}.json`));
@@ -160,6 +161,20 @@ export class Importer {
       throw new ForgeError("CONFLICT", `The ${scope} stack ${quote(id)} already exists. ${remedy}`);
     }
     return { scope, id, existing };
+  }
+
+  private parentOf({ scope, existing }: Target, selector: string): Parent {
+    const parent = this.store.library.get(selector, OWNER);
+    const refuse = (message: string): never => {
+      throw new ForgeError("BAD_REQUEST", message);
+    };
+    if (parent.selector === existing?.selector)
+      refuse(`${quote(parent.id)} cannot extend itself. Give another id with --id.`);
+    if (scope === "global" && parent.scope === "project")
+      refuse(
+        `A global stack cannot extend the project's ${quote(parent.id)}. Import the preset as a global stack too.`,
+      );
+    return { selector, stack: { ...requireLoaded(parent.resolution).stack, $lorebooks: undefined } };
   }
 
   private joinedTarget({ kind, fileName }: Identified, { into, id, dryRun }: ImportRequest): Target {

@@ -3,6 +3,7 @@ import { errorText, ForgeError } from "../../shared/errors.ts";
 import { isRecord, ownValue } from "../../shared/json.ts";
 import { checkFileSize, decodeText } from "../store/files.ts";
 import { JsonDocument } from "../store/json-document.ts";
+import { archiveIn, cardInArchive } from "./sillytavern/charx.ts";
 import { cardInPng, isPng } from "./sillytavern/png.ts";
 
 export type ImportKind = "stack" | "preset" | "card" | "regex" | "lorebook";
@@ -83,8 +84,8 @@ function strangerIn(value: unknown): string | undefined {
 function jsonText(bytes: Buffer): string {
   checkFileSize(bytes.length);
   const head = bytes.toString("latin1", 0, 12);
-  if (head.startsWith("PK\x03\x04"))
-    throw new Error("This is a zip archive, as CHARX cards are. Unpack it, and import the JSON file inside.");
+  const archive = archiveIn(bytes);
+  if (archive) return decodeText(cardInArchive(archive));
   if (head.startsWith("\xff\xd8\xff") || head.endsWith("WEBP"))
     throw new Error("This image is no PNG, so it holds no card. Export the card as PNG or JSON.");
   const json = isPng(bytes) ? cardInPng(bytes) : bytes;

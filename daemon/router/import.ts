@@ -30,6 +30,8 @@ export const importProcedures = {
         set: z.record(z.string(), z.string()).optional(),
         card: upload.optional(),
         into: selector.optional(),
+        extends: selector.optional(),
+        keepTools: z.boolean().optional(),
         dryRun: z.boolean().optional(),
         overwrite: z.boolean().optional(),
       }),

@@ -8,9 +8,9 @@ import { isInside } from "../lifecycle/paths.ts";
 
 const RENAME_MS = 1000;
 
-export function checkFileSize(bytes: number): void {
+export function checkFileSize(bytes: number, subject = "The file"): void {
   if (bytes <= LIMITS.fileBytes) return;
-  throw new ForgeError("PAYLOAD_TOO_LARGE", `The file is larger than the limit of ${megabytes(LIMITS.fileBytes)}.`);
+  throw new ForgeError("PAYLOAD_TOO_LARGE", `${subject} is larger than the limit of ${megabytes(LIMITS.fileBytes)}.`);
 }
 
 export function readBytes(file: string): Buffer {

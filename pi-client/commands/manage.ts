@@ -17,6 +17,8 @@ const IMPORT_OPTIONS = {
   "character-id": TEXT,
   set: { ...TEXT, multiple: true },
   card: TEXT,
+  extends: TEXT,
+  "keep-tools": { type: "boolean" },
   into: TEXT,
   "dry-run": FLAG,
   overwrite: FLAG,
@@ -78,13 +80,19 @@ export const MANAGE_COMMANDS: Subcommands = {
   },
   import: {
     aliases: ["import-silly"],
-    usage: "PATH [--id ID] [--character-id N] [--set NAME=VALUE] [--card PATH] [--into ID] [--dry-run] [--overwrite]",
+    usage:
+      "PATH [--id ID] [--character-id N] [--set NAME=VALUE] [--card PATH] [--extends ID] [--keep-tools] [--into ID] [--dry-run] [--overwrite]",
     description: "Import SillyTavern's files, or other tools' agents and rules",
     completions: Object.keys(IMPORT_OPTIONS).map((name) => `--${name}`),
     async run({ link, host }, args) {
       const { values, positionals } = parseArgs({ args, options: IMPORT_OPTIONS, allowPositionals: true });
       if (!positionals.length) throw new ForgeError("BAD_REQUEST", `Use /preset import ${this.usage}.`);
-      const options = { ...values, characterId: values["character-id"], dryRun: values["dry-run"] };
+      const options = {
+        ...values,
+        characterId: values["character-id"],
+        keepTools: values["keep-tools"],
+        dryRun: values["dry-run"],
+      };
       // Pi's file picker puts an @ before a path.
       const input = importInput(host.ctx.cwd, positionals.join(" ").replace(/^@/, ""), options);
       return (await link.call((api) => api.stacks.import.mutate(input))).summary;

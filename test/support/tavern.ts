@@ -42,14 +42,16 @@ export function card(data: object = {}) {
   return { spec: "chara_card_v2", spec_version: "2.0", data: { name: "Mira", ...data } };
 }
 
-/** An image with no pixels, and each value as base64 JSON in a text chunk. */
-export function png(texts: Record<string, object>): Buffer {
+/** An image with no pixels, and each value as base64 JSON in a text chunk. `pack` makes what follows the keyword. */
+export function png(texts: Record<string, object>, type = "tEXt", pack = (base64: string) => base64): Buffer {
   const uint32 = (value: number) => Buffer.from(value.toString(16).padStart(8, "0"), "hex");
   const chunk = (type: string, data: string) => {
     const body = Buffer.from(type + data, "latin1");
     return Buffer.concat([uint32(data.length), body, uint32(crc32(body))]);
   };
-  const chunks = Object.entries(texts).map(([keyword, value]) => chunk("tEXt", `${keyword}\0${upload(value).data}`));
+  const chunks = Object.entries(texts).map(([keyword, value]) =>
+    chunk(type, `${keyword}\0${pack(upload(value).data)}`),
+  );
   return Buffer.concat([Buffer.from("\x89PNG\r\n\x1a\n", "latin1"), ...chunks, chunk("IEND", "")]);
 }
 
@@ -62,7 +64,9 @@ export function upload(content: string | object, fileName = "Harbor Tales.json")
 export function convert(file: object, options: DraftOptions = {}) {
   const draft = draftFromTavern(recognize(upload(file)), { id: "harbor", autoActivate: false }, options);
   const stack: Stack = load(draft.text).require();
-  const lorebooks = draft.book && [{ name: draft.book.name, entries: lorebookSchema.parse(JSON.parse(draft.book.text)) }];
+  const lorebooks = draft.book && [
+    { name: draft.book.name, entries: lorebookSchema.parse(JSON.parse(draft.book.text)) },
+  ];
   return { text: draft.text, stack, lorebooks, report: draft.report!.markdown(), summary: draft.report!.summary() };
 }
 

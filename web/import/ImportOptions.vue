@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { X } from "@lucide/vue";
 import { computed } from "vue";
+import CheckField from "../forms/CheckField.vue";
 import SelectField from "../forms/SelectField.vue";
 import TextField from "../forms/TextField.vue";
 import { t } from "../i18n/index.ts";
@@ -46,10 +47,20 @@ const addCard = (file: File): Promise<void> => notices.attempt(async () => (choi
     :fallback="String(found.characterId)"
     :hint="t('import.orderHint')"
   />
-  <div v-if="found.kind === 'preset' || found.kind === 'card'" class="fields">
-    <TextField v-model="choices.char" :label="t('import.char')" />
-    <TextField v-model="choices.user" :label="t('import.user')" />
-  </div>
+  <SelectField
+    v-if="found.kind === 'card' && library.stacks.length"
+    v-model="choices.extends"
+    :label="t('import.extends')"
+    :options="{ '': t('import.standsAlone'), ...stacks }"
+    :hint="t('import.extendsHint')"
+  />
+  <template v-if="found.kind === 'preset' || found.kind === 'card'">
+    <div class="fields">
+      <TextField v-model="choices.char" :label="t('import.char')" />
+      <TextField v-model="choices.user" :label="t('import.user')" />
+    </div>
+    <CheckField v-model="choices.keepTools" :label="t('import.keepTools')" :hint="t('import.keepToolsHint')" />
+  </template>
   <div v-if="choices.card" class="row">
     <span class="muted">{{ t("import.card") }}</span>
     <code class="clip">{{ choices.card.fileName }}</code>

@@ -16,6 +16,8 @@ export interface Choices {
   user?: string;
   card?: Upload;
   into?: string;
+  extends?: string;
+  keepTools?: boolean;
   overwrite?: boolean;
 }
 
@@ -42,7 +44,7 @@ export function useImportPlan(upload: Upload): ImportPlan {
   const plain = useQuery([], () => upload, dryRun);
 
   const request = computed((): Request => {
-    const { id = plain.data.value?.id ?? "", scope, order, char, user, card, into } = choices;
+    const { id = plain.data.value?.id ?? "", scope, order, char, user, card, into, keepTools } = choices;
     if (joinsStack(plain.data.value)) return { ...upload, into };
     return {
       ...upload,
@@ -50,6 +52,8 @@ export function useImportPlan(upload: Upload): ImportPlan {
       characterId: order === undefined ? undefined : Number(order),
       set: { ...(char && { char }), ...(user && { user }) },
       card,
+      extends: choices.extends,
+      keepTools,
     };
   });
   const chosen = useQuery(["stacks"], () => plain.data.value && request.value, dryRun);

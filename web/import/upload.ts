@@ -4,7 +4,7 @@ import { t } from "../i18n/index.ts";
 
 export type Upload = Pick<Inputs["stacks"]["import"], "fileName" | "data">;
 
-export const ACCEPTED_FILES = ".json,.jsonc,.png";
+export const ACCEPTED_FILES = ".json,.jsonc,.png,.charx,.jpg,.jpeg";
 
 /** The file's bytes go as they are: the daemon decodes them, and tells what kind of file it is. */
 export async function uploadOf(file: File): Promise<Upload> {

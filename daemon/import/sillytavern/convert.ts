@@ -15,6 +15,7 @@ import {
 import { listPrompts, NAMES_AS_PREFIX, type Preset } from "./preset.ts";
 import { convertScripts, inRunningOrder, nameRules } from "./regex.ts";
 import type { Report } from "./report.ts";
+import { contextSizeOf, samplingOf, STORY_SUMMARY, thinkingLevelOf, toolsOf } from "./settings.ts";
 
 export interface Conversion {
   preset: Preset;
@@ -22,15 +23,17 @@ export interface Conversion {
   /** Undefined for the stock order. */
   characterId?: number;
   set?: Record<string, string>;
+  keepTools?: boolean;
 }
 
 /** The part of a stack that decides what is sent. */
 export function convert(
-  { preset, card, characterId, set }: Conversion,
+  { preset, card, characterId, set, keepTools }: Conversion,
   report: Report,
-): Pick<Stack, "syntax" | "mode" | "context" | "variables" | "regex" | "items"> {
+): Partial<Stack> & Pick<Stack, "items"> {
+  const tools = toolsOf(keepTools, report);
   const given: Record<string, string> = { ...(card && cardVariables(card)), ...set };
-  const variables = { ...DEFAULT_NAMES, ...given };
+  const variables = { ...DEFAULT_NAMES, ...contextSizeOf(preset, report), ...given };
   reportNames(given, report);
   const prompts = listPrompts(preset, characterId, report);
   reportCard(card, prompts, report);
@@ -50,12 +53,15 @@ export function convert(
   ];
   for (const owner of extensions) reportExtensions(owner, report);
   reportSettings(preset, report);
-  report.add("changed", 'The model still has Pi\'s tools. `"tools": { "deny": ["*"] }` in the stack removes them.');
 
   return {
     syntax: "sillytavern",
     mode: "replace",
     context: { followUps: "keep-layout" },
+    thinkingLevel: thinkingLevelOf(preset, report),
+    sampling: samplingOf(preset, report),
+    compaction: { instructions: STORY_SUMMARY },
+    tools,
     variables,
     regex: rules.length ? { schemaVersion: 1, rules } : undefined,
     items: list.items,

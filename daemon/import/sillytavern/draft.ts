@@ -1,9 +1,10 @@
 import { ForgeError } from "../../../shared/errors.ts";
 import { ownValue } from "../../../shared/json.ts";
 import { formatJson, rewriteJsonc } from "../../../shared/jsonc-edit.ts";
-import type { StackFile } from "../../../shared/stack-schema.ts";
+import type { Stack, StackFile } from "../../../shared/stack-schema.ts";
 import type { StackVersion } from "../../store/stack-version.ts";
 import { type Card, readCard } from "./card.ts";
+import { convertCharacter } from "./character.ts";
 import { convert } from "./convert.ts";
 import { stemOf, UniqueIds } from "./ids.ts";
 import { bookNameFor, budgetOf, readBook, type Surroundings, withBook } from "./lorebook.ts";
@@ -16,6 +17,7 @@ export interface DraftOptions {
   characterId?: number;
   set?: Record<string, string>;
   card?: Upload;
+  keepTools?: boolean;
 }
 
 /** A stack's text as an import would write it. */
@@ -45,12 +47,23 @@ function cardFrom(upload: Upload): Card {
   if (kind === "card") return readCard(document);
   throw new ForgeError(
     "BAD_REQUEST",
-    `${fileName} is a ${kind} file and no character card. Give a card's JSON or PNG.`,
+    `${fileName} is a ${kind} file and no character card. Give a card's JSON, PNG or CHARX.`,
   );
 }
 
-/** From a preset, a preset with a card, or a card alone. */
-export function draftFromTavern(file: Recognized, { id, autoActivate }: Identity, options: DraftOptions): Draft {
+/** The preset that a card extends. */
+export interface Parent {
+  selector: string;
+  stack: Stack;
+}
+
+/** From a preset, a preset with a card, a card alone, or a card on top of `parent`. */
+export function draftFromTavern(
+  file: Recognized,
+  { id, autoActivate }: Identity,
+  options: DraftOptions,
+  parent?: Parent,
+): Draft {
   const { kind, fileName, document } = file;
   const report = new Report(fileName);
   const card = kind === "card" ? readCard(document) : options.card && cardFrom(options.card);
@@ -62,18 +75,21 @@ export function draftFromTavern(file: Recognized, { id, autoActivate }: Identity
     characterTags: card?.tags.length ? card.tags : undefined,
     budget: budgetOf(preset),
   };
-  const stack: StackFile = {
+  const stack = {
     schemaVersion: 1,
     type: "pi-forge.prompt-stack",
     id,
     name: (kind === "card" && card?.name) || stemOf(fileName),
     autoActivate,
+    extends: parent?.selector,
     import: { source: "sillytavern", file: fileName, characterId, report: reportName(id) },
     lore: Object.values(lore).some(Boolean) ? lore : undefined,
-    ...convert({ preset, card, characterId, set: options.set }, report),
-  };
+    ...(card && parent
+      ? convertCharacter(card, parent.stack, options, report)
+      : convert({ ...options, preset, card, characterId }, report)),
+  } as StackFile;
   const orders = preset.orders.map((order) => ({ characterId: order.characterId, prompts: order.entries.length }));
-  const text = formatJson(book ? withBook(stack, id, book, report) : stack);
+  const text = formatJson(book ? withBook(stack, id, book, report, parent?.stack) : stack);
   return {
     text,
     report,

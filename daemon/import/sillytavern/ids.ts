@@ -4,7 +4,7 @@ import { meansNoStack } from "../../../shared/selector.ts";
 const LONGEST_SLUG = 60;
 
 export function stemOf(fileName: string): string {
-  return fileName.replace(/\.(?:json|png|txt)$/i, "");
+  return fileName.replace(/\.(?:json|png|charx|jpe?g|txt)$/i, "");
 }
 
 export function slugOf(name: string): string {

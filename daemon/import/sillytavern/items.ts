@@ -3,18 +3,23 @@ import { alwaysPrints } from "../../compiler/dialects/sillytavern/analysis.ts";
 import { sillyTavern } from "../../compiler/dialects/sillytavern/dialect.ts";
 import { parseTemplate } from "../../compiler/dialects/index.ts";
 import { UniqueIds } from "./ids.ts";
-import { effectsOf, fill, type Filling, type Sources } from "./markers.ts";
+import { effectsOf, examples, fill, type Filling, type Sources } from "./markers.ts";
 import { depthOrderOf, type Place, placeOf } from "./place.ts";
 import { isMarker, type ListedPrompt, USUAL_INJECTION_ORDER } from "./preset.ts";
 
 /** Turns prompts into items, in the list's order. */
 export class ItemList {
   readonly items: Item[] = [];
-  private readonly ids = new UniqueIds();
+  private readonly ids: UniqueIds;
   private readonly seen = new Set<string>();
   private afterMessage = false;
 
-  constructor(private readonly sources: Sources) {}
+  constructor(
+    private readonly sources: Sources,
+    takenIds: string[] = [],
+  ) {
+    this.ids = new UniqueIds(takenIds);
+  }
 
   addPrompt(prompt: ListedPrompt): void {
     const { identifier, name, content, enabled } = prompt;
@@ -39,6 +44,19 @@ export class ItemList {
       this.add({ id, name, ...filling }, place);
   }
 
+  addGreetings(enabled: boolean): void {
+    const { card } = this.sources;
+    const greetings = [...(card?.first_mes ? ["{{charFirstMessage}}"] : []), ...(card?.alternate_greetings ?? [])];
+    for (const [index, content] of greetings.entries()) {
+      const greeting = { id: "greeting", name: `Greeting ${index + 1}`, content, greeting: true };
+      this.add({ ...greeting, deferred: true, spare: index > 0 }, { role: "assistant", enabled });
+    }
+  }
+
+  addExamples(place: Place): void {
+    for (const filling of examples(this.sources)) if (filling.id) this.add(filling, place);
+  }
+
   addCharacterNote(): void {
     const note = this.sources.card?.note;
     if (!note) return;
@@ -59,23 +77,22 @@ export class ItemList {
   }
 
   private addHistory(name: string, enabled: boolean): void {
-    const { card, formats, report } = this.sources;
+    const { formats, report } = this.sources;
     if (formats.new_chat_prompt) {
       const opener = { id: "new-chat", name: "New chat", content: formats.new_chat_prompt };
       this.add({ ...opener, deferred: true, apart: true }, { role: "system", enabled });
       report.add("converted", "The `new_chat_prompt` is the item `new-chat`, which opens the history.");
     }
-    const greetings = [...(card?.first_mes ? ["{{charFirstMessage}}"] : []), ...(card?.alternate_greetings ?? [])];
-    for (const [index, content] of greetings.entries()) {
-      const greeting = { id: "greeting", name: `Greeting ${index + 1}`, content, greeting: true };
-      this.add({ ...greeting, deferred: true, spare: index > 0 }, { role: "assistant", enabled });
-    }
+    this.addGreetings(enabled);
     this.items.push({ kind: "slot", id: this.ids.take("chatHistory"), name, enabled, slot: "chat-history" });
     this.afterMessage ||= enabled;
     if (!enabled) report.add("manual", "The chat history is off, and so are in-chat prompts. Your message is sent.");
   }
 
-  private add({ id = "", name = id, content, slot, options, greeting, deferred, spare, apart }: Filling, place: Place): void {
+  private add(
+    { id = "", name = id, content, slot, options, greeting, deferred, spare, apart }: Filling,
+    place: Place,
+  ): void {
     const { formats, report } = this.sources;
     const { inChat, source } = place;
     const enabled = place.enabled && !spare;

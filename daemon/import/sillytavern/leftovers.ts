@@ -10,27 +10,20 @@ import type { Card } from "./card.ts";
 import { positionsIn } from "./lorebook.ts";
 import { type ListedPrompt, NAMES_AS_PREFIX, type Preset } from "./preset.ts";
 import type { Report } from "./report.ts";
+import { isModelSetting } from "./settings.ts";
 
-const SAMPLER =
-  /^(?:temperature|top_[pka]|min_p|(?:frequency|presence|repetition)_penalty|seed|n|openai_max_(?:tokens|context)|reasoning_effort|verbosity)$/;
 const OTHER_TURNS =
   /^(?:impersonation_prompt|assistant_impersonation|continue_nudge_prompt|group_nudge_prompt|new_group_chat_prompt|send_if_empty)$/;
 const PRIVATE =
   /proxy|password|secret|key|url|endpoint|account|auth|region|project|deployment|^custom_(?:in|ex)clude|^azure|^vertex/i;
 const READ = /^(?:prompts|prompt_order|extensions|names_behavior|custom_prompt_post_processing)$/;
 
-/** Names each setting that the stack does not carry. Only samplers are shown with their values. */
+/** Names each setting that the stack does not carry. */
 export function reportSettings({ settings, formats }: Preset, report: Report): void {
   for (const [key, value] of Object.entries(settings)) {
-    if (Object.hasOwn(formats, key) || READ.test(key) || value === "" || value === null) continue;
-    if (SAMPLER.test(key)) {
-      const isPlain = typeof value === "number" || (typeof value === "string" && /^[\w.-]{1,12}$/.test(value));
-      report.add(
-        "manual",
-        "A stack holds no samplers. Set them for the model in Pi.",
-        isPlain ? `${key}: ${value}` : key,
-      );
-    } else if (PRIVATE.test(key)) {
+    if (Object.hasOwn(formats, key) || READ.test(key) || isModelSetting(key) || value === "" || value === null)
+      continue;
+    if (PRIVATE.test(key)) {
       report.add("changed", "Connection and account settings are left out.");
     } else if (OTHER_TURNS.test(key)) {
       report.add("changed", "Pi has no group chats, continuations or impersonation, so their texts are left out.", key);
@@ -58,7 +51,11 @@ export function reportSettings({ settings, formats }: Preset, report: Report): v
 }
 
 /** The parts of a card that the preset has no place for, and those that no stack has. */
-export function reportCard(card: Card | undefined, prompts: ListedPrompt[], report: Report): void {
+export function reportCard(
+  card: Card | undefined,
+  prompts: Pick<ListedPrompt, "identifier" | "name" | "enabled">[],
+  report: Report,
+): void {
   if (!card) {
     report.add("manual", "With no `--card`, the character and example markers have only what `--set` gave.");
     return;
@@ -103,7 +100,8 @@ export function reportNames(given: Record<string, string>, report: Report): void
 /** SillyTavern knows which models take a prefill. A stack is sent as it stands. */
 export function reportClosingReply(items: Item[], report: Report): void {
   const sent = items.filter(
-    ({ enabled, content, slot }) => enabled && (content === undefined ? slot !== "lore" : mayPrint(parseTemplate(sillyTavern, content).nodes)),
+    ({ enabled, content, slot }) =>
+      enabled && (content === undefined ? slot !== "lore" : mayPrint(parseTemplate(sillyTavern, content).nodes)),
   );
   const listed = sent.findLast((item) => item.depth === undefined);
   const newest = sent.filter((item) => item.depth === 0).sort((a, b) => (a.depthOrder ?? 0) - (b.depthOrder ?? 0));
@@ -120,7 +118,8 @@ export function reportClosingReply(items: Item[], report: Report): void {
 export function reportExtensions(extensions: unknown, report: Report): void {
   for (const [key, value] of Object.entries(isRecord(extensions) ? extensions : {})) {
     if (!value || ["regex_scripts", "depth_prompt", "talkativeness", "fav"].includes(key)) continue;
-    if (key === "world") report.add("manual", "The card links a lorebook. If it does not embed that book, import it with `--into`.");
+    if (key === "world")
+      report.add("manual", "The card links a lorebook. If it does not embed that book, import it with `--into`.");
     else report.add("manual", "The data of SillyTavern extensions is left out, and their JavaScript never runs.", key);
   }
 }
@@ -138,7 +137,11 @@ export function reportMacros(items: Item[], variables: Record<string, string>, r
     for (const macro of unknown)
       report.add(section, `Unknown macros${where} are sent as written, as in SillyTavern.`, `{{${macro}}} in ${name}`);
     if (problems.some(({ level }) => level === "error"))
-      report.add(section, `Prompts${where} that are nested too deeply cannot run. Mend them, or leave them disabled.`, name);
+      report.add(
+        section,
+        `Prompts${where} that are nested too deeply cannot run. Mend them, or leave them disabled.`,
+        name,
+      );
     else if (problems.length)
       report.add(
         section,

@@ -6,6 +6,7 @@ import type { Item, Stack, StackFile } from "../../../shared/stack-schema.ts";
 import type { JsonDocument } from "../../store/json-document.ts";
 import { list, object, readFields, text, truthy } from "./fields.ts";
 import { stemOf, UniqueIds } from "./ids.ts";
+import { headingOf, markerOf } from "./place.ts";
 import type { Preset } from "./preset.ts";
 import type { Report } from "./report.ts";
 
@@ -52,7 +53,6 @@ const SNAKE_CASE = [
 ];
 const SHARE_OF_PROMPT = 0.25;
 const STOCK_REPLY_TOKENS = 300;
-const STOCK_HEADING = "[Example Chat]";
 
 const cardEntrySchema = object({
   id: z.union([z.number(), z.string()]).optional().catch(undefined),
@@ -137,16 +137,14 @@ export function withBook(stack: StackFile, name: string, book: Book, report: Rep
   const books = [...new Set([...(stack.lore?.books ?? []), name])];
   const own = { mode: stack.mode, items: (stack.items ?? []) as FileItem[] };
   const items = withSlots(whole ?? own, positionsIn(book), report);
-  // In a stack that extends another, a new slot says which item it goes before.
+  // In a stack that extends another, a new slot names its neighbour.
+  const isInherited = (item: FileItem): boolean => whole?.items.includes(item) ?? false;
   const added = items.flatMap((item, at) => {
-    const next = items.slice(at).find((later) => whole?.items.includes(later));
-    return next === item ? [] : { ...item, before: next?.id };
+    if (isInherited(item)) return [];
+    const [before, after] = [items.slice(at).find(isInherited)?.id, items.slice(0, at).findLast(isInherited)?.id];
+    return { ...item, ...(after && item.options?.position !== "before-examples" ? { after } : { before }) };
   });
   return { ...stack, lore: { ...stack.lore, books }, items: whole ? [...own.items, ...added] : items } as StackFile;
-}
-
-function markerOf({ source }: FileItem): unknown {
-  return ownValue(source?.sillytavern, "identifier");
 }
 
 function withSlots(stack: Surroundings, positions: LoreEntry["position"][], report: Report): FileItem[] {
@@ -170,9 +168,9 @@ function withSlots(stack: Surroundings, positions: LoreEntry["position"][], repo
   for (const [position, identifier] of markers) {
     const marker = items.find((item) => markerOf(item) === identifier);
     if (!marker || !positions.includes(position) || isPlaced(position)) continue;
-    const { role, enabled, depth, depthOrder, source } = marker;
+    const { role, enabled, depth, depthOrder } = marker;
     const isExample = identifier === "dialogueExamples";
-    const heading = typeof source?.heading === "string" ? source.heading : STOCK_HEADING;
+    const heading = headingOf(marker);
     const options = { position, wrapper: isExample && heading ? `${heading}\n\n{0}` : undefined };
     const end = items.findLastIndex((item) => markerOf(item) === identifier) + 1;
     const at = position === "before-examples" ? items.indexOf(marker) : end;

@@ -37,7 +37,7 @@ function lore(position: "before" | "after", { formats }: Sources): Filling[] {
   return [{ slot: "lore", options: { position, wrapper } }];
 }
 
-function examples({ formats, variables, report }: Sources): Filling[] {
+export function examples({ formats, variables, report }: Sources): Filling[] {
   const blocks = exampleBlocks(variables.mesExamplesRaw ?? "");
   if (!blocks.length) return [{ content: "" }];
   report.add("changed", "Pi's messages have no name field, so each example message starts with its speaker's name.");
@@ -62,6 +62,11 @@ function examples({ formats, variables, report }: Sources): Filling[] {
 }
 
 /** The card's text takes the prompt's place. The prompt's own macros run all the same, as in SillyTavern. */
+export function overriding(content: string, override: string): string {
+  const original = /\{\{\s*original\s*\}\}/i;
+  return original.test(override) ? override.replace(original, () => content) : effectsOf(content) + override;
+}
+
 function overridden(prompt: Prompt, override: string | undefined, report: Report): Filling[] {
   const { identifier, name, content } = prompt;
   if (!override) return [{ content }];
@@ -70,10 +75,8 @@ function overridden(prompt: Prompt, override: string | undefined, report: Report
     return [{ content }];
   }
   report.add("changed", "The card's text replaces these prompts. Their own is kept in a disabled item.", name);
-  const original = /\{\{\s*original\s*\}\}/i;
-  const effects = original.test(override) ? "" : effectsOf(content);
   const spare = { id: `${identifier}-original`, name: `${name} (original)`, content, spare: true };
-  return [{ content: effects + override.replace(original, () => content) }, ...(content ? [spare] : [])];
+  return [{ content: overriding(content, override) }, ...(content ? [spare] : [])];
 }
 
 /** A marker's content, or a prompt's own. */

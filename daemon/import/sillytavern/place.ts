@@ -1,8 +1,11 @@
+import { ownValue } from "../../../shared/json.ts";
+import type { Item } from "../../../shared/stack-schema.ts";
 import { isBuiltIn, isMarker, type ListedPrompt } from "./preset.ts";
 import type { Report } from "./report.ts";
 
 const IN_CHAT = 1;
 const USUAL_DEPTH = 4;
+const STOCK_HEADING = "[Example Chat]";
 const DEEPEST = 10_000;
 /** Prompts of equal depth and order are sent in this order of roles. */
 const ROLES = ["assistant", "user", "system"] as const;
@@ -59,17 +62,28 @@ export function placeOf(prompt: ListedPrompt, report: Report): Place {
     report.add("manual", "An `injection_position` in quotes is not in-chat, here or in SillyTavern.", name);
 
   const role = roleOf(prompt, report);
+  const forbidOverrides = (prompt.forbid_overrides === true && isBuiltIn(identifier)) || undefined;
   const depth = Number(prompt.injection_depth);
   return {
     role,
     enabled: prompt.enabled && isTriggered && !loss,
     inChat: isInChat(prompt) ? { depth: isDepth(depth) ? depth : USUAL_DEPTH, order } : undefined,
     lost: loss !== undefined,
-    source: { sillytavern: { identifier, role, triggers: triggers.length ? triggers : undefined } },
+    source: { sillytavern: { identifier, role, triggers: triggers.length ? triggers : undefined, forbidOverrides } },
   };
 }
 
 /** The role goes into the tenths, since a system prompt loses its own when it becomes a user item. */
 export function depthOrderOf({ inChat, role }: Place): number | undefined {
   return inChat && inChat.order + ROLES.indexOf(role) / 10;
+}
+
+/** The identifier of the prompt that an item was made from. */
+export function markerOf({ source }: Pick<Item, "source">): unknown {
+  return ownValue(source?.sillytavern, "identifier");
+}
+
+/** What stands above each example, by the item of the examples' marker. */
+export function headingOf({ source }: Pick<Item, "source">): string {
+  return typeof source?.heading === "string" ? source.heading : STOCK_HEADING;
 }

@@ -16,7 +16,7 @@ test.each([
   ["is JSON of an unknown kind", { name: "tides", version: "1.0.0", description: "Tide tables." }],
   ["is an npm package's manifest", { name: "tides", description: "Tide tables.", scripts: {} }],
   ["The file is empty", bytes("")],
-  ["zip archive, as CHARX cards are", bytes("PK\x03\x04")],
+  ["zip archive is damaged", bytes("PK\x03\x04")],
   ["no PNG", bytes("\xff\xd8\xff\xe0", "latin1")],
   ["holds no character card", png({ Comment: {} })],
   ["holds no character card", png({ chara: card() }).subarray(0, 14)],

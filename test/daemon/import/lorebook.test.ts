@@ -1,29 +1,14 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import * as conversion from "../../../daemon/import/conversion.ts";
-import { Importer } from "../../../daemon/import/importer.ts";
 import { withChanges } from "../../../daemon/store/lorebooks.ts";
-import { requireLoaded } from "../../../daemon/store/resolve.ts";
 import type { Stack } from "../../../shared/stack-schema.ts";
 import { entry, world } from "../../support/lore.ts";
-import { test as base, TRUSTED } from "../../support/scratch.ts";
+import { test } from "../../support/importing.ts";
 import { block, history } from "../../support/stacks.ts";
 import { card, HISTORY, marker, preset, upload } from "../../support/tavern.ts";
 
 const COAST = world(entry("It turns.", ["tide"]));
-
-type Run = (file: string | object, name: string, options?: object) => ReturnType<Importer["import"]>;
-
-const test = base.extend<{ run: Run; resolved: (id: string) => Stack }>({
-  run: ({ scratch, store }, use) => {
-    const importer = new Importer({ paths: scratch.paths, ...store });
-    return use((file, name, options) =>
-      importer.import({ ...upload(file, name), ...options }, conversion, async ({ diagnostics }) => diagnostics),
-    );
-  },
-  resolved: ({ store }, use) => use((id) => requireLoaded(store.library.get(id, TRUSTED).resolution).stack),
-});
 
 const layout = ({ items }: Stack) => items.map(({ id, role }) => `${id} ${role ?? ""}`.trim());
 

@@ -33,7 +33,7 @@ test("lists samplers with their values, and other settings and extensions by nam
   const settings = { temperature: 0.8, reasoning_effort: "high", stream_openai: true, impersonation_prompt: "Be me." };
   const extensions = { tavern_helper: { scripts: [{ content: "launch()" }] } };
   const { report, text } = convert(preset([HISTORY], { ...settings, extensions }));
-  expect(listedUnder(report, "samplers")).toEqual(["temperature: 0.8", "reasoning_effort: high"]);
+  expect(listedUnder(report, "samplers")).toEqual(["temperature: 0.8"]);
   expect(listedUnder(report, "Settings of SillyTavern")).toEqual(["stream_openai"]);
   expect(listedUnder(report, "impersonation")).toEqual(["impersonation_prompt"]);
   expect(listedUnder(report, "JavaScript never runs")).toEqual(["tavern_helper"]);
