@@ -1,3 +1,4 @@
+import { zipSync } from "fflate";
 import { expect } from "vitest";
 import { card, HISTORY, inChat, marker, order, png, preset, prompt, script } from "../test/support/tavern.ts";
 import type { Received } from "./support/provider.ts";
@@ -34,13 +35,14 @@ test("a preset with a card reaches the model as SillyTavern sends it, turn after
   const summary = await pi.command('/preset import-silly "~/my presets/港口 🌊.json" --card Mira.png --set user=Ren');
   const id = /\/preset use (\S+)/.exec(summary)![1]!;
   const report = project.read(`.pi/forge/import-reports/${id}.md`);
-  expect(summary).toContain("temperature: 0.8");
+  expect(summary).toContain("The model has no tools.");
   expect(summary + report + project.readStack(id)).not.toContain("hunter2");
   expect(pi.status).toBeUndefined();
 
   await pi.command(`/preset use ${id}`);
   project.provider.willReply({ text: "Welcome. <think>Who?</think>" });
   const first = await pi.ask("I am {{user}}.");
+  expect([first.tools, first.payload.temperature]).toEqual([[], 0.8]);
   expect(first.system).toBe("You are Mira.\n\nMira keeps the light.\n\n[New chat]");
   expect(lines(first)).toEqual(["assistant: Ahoy.", "user: Stay with Ren.", "user: I am {{user}}.", "user: Turn 1."]);
 
@@ -79,6 +81,23 @@ test("what the command imports and previews is what Claude's API gets", async ({
   expect([request.system, preview.system]).toEqual(["Be Mira.", "Be Mira."]);
   expect(lines(request)).toEqual(["user: Hello!", "user: Be brief.", "assistant: Mira:"]);
   expect(preview.messages.slice(-2)).toMatchObject(request.messages.slice(-2));
+});
+
+test("cards go on one preset, from Pi and from the command line", async ({ project }) => {
+  const settings = { temperature: 0.6, openai_max_tokens: 500 };
+  project.write("tales.json", preset([prompt("Be {{char}}."), HISTORY], settings));
+  project.write("Mira.charx", zipSync({ "card.json": Buffer.from(JSON.stringify(card())) }));
+  project.write("Oda.json", card({ name: "Oda" }));
+  await project.cli("import", "tales.json", "--keep-tools");
+  await project.cli("import", "Mira.charx", "--extends", "tales");
+  const pi = project.startPi();
+  await pi.command("/preset import Oda.json --extends tales --keep-tools");
+
+  await pi.command("/preset use mira");
+  const payload = { temperature: 0.6, max_completion_tokens: 500 };
+  expect(await pi.ask("Hello")).toMatchObject({ system: "Be Mira.", tools: [], payload });
+  await pi.command("/preset use oda");
+  expect(await pi.ask("Hello")).toMatchObject({ system: "Be Oda.", tools: expect.arrayContaining(["bash"]), payload });
 });
 
 test("the command fails on a file that is no preset, and says what it is", async ({ project }) => {

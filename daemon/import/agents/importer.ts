@@ -94,6 +94,7 @@ export class AgentImport {
       "does not make exactly one stack, so --id can only name a scope, as in --id global:":
         agents.length !== 1 && !failures.length && parseSelector(id).id,
       "takes neither --card nor --set. Leave them out": card ?? Object.keys(set).length,
+      "takes neither --extends nor --keep-tools. Leave them out": this.request.extends ?? this.request.keepTools,
     };
     const [problem] = Object.entries(misfits).find(([, holds]) => holds) ?? [];
     if (problem) throw new ForgeError("BAD_REQUEST", `${fileName} ${problem}.`);
