@@ -42,7 +42,7 @@ test("a preset with a card reaches the model as SillyTavern sends it, turn after
   await pi.command(`/preset use ${id}`);
   project.provider.willReply({ text: "Welcome. <think>Who?</think>" });
   const first = await pi.ask("I am {{user}}.");
-  expect([first.tools, first.payload.temperature]).toEqual([[], 0.8]);
+  expect([first.tools, first.body.temperature]).toEqual([[], 0.8]);
   expect(first.system).toBe("You are Mira.\n\nMira keeps the light.\n\n[New chat]");
   expect(lines(first)).toEqual(["assistant: Ahoy.", "user: Stay with Ren.", "user: I am {{user}}.", "user: Turn 1."]);
 
@@ -94,10 +94,10 @@ test("cards go on one preset, from Pi and from the command line", async ({ proje
   await pi.command("/preset import Oda.json --extends tales --keep-tools");
 
   await pi.command("/preset use mira");
-  const payload = { temperature: 0.6, max_completion_tokens: 500 };
-  expect(await pi.ask("Hello")).toMatchObject({ system: "Be Mira.", tools: [], payload });
+  const body = { temperature: 0.6, max_completion_tokens: 500 };
+  expect(await pi.ask("Hello")).toMatchObject({ system: "Be Mira.", tools: [], body });
   await pi.command("/preset use oda");
-  expect(await pi.ask("Hello")).toMatchObject({ system: "Be Oda.", tools: expect.arrayContaining(["bash"]), payload });
+  expect(await pi.ask("Hello")).toMatchObject({ system: "Be Oda.", tools: expect.arrayContaining(["bash"]), body });
 });
 
 test("the command fails on a file that is no preset, and says what it is", async ({ project }) => {
