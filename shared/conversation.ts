@@ -33,6 +33,8 @@ export interface TurnPlace {
   end: number;
   /** The files that the last reply's calls read or changed, relative to the project. */
   files?: string[];
+  /** The turn asks again for a reply. */
+  isSwipe?: boolean;
 }
 
 export const MESSAGE_ROLES = [

@@ -43,8 +43,17 @@ export interface ModelTraits {
   compat: Record<string, unknown>;
   thinkingLevel: string;
   takesImages: boolean;
+  /** The longest reply. */
+  maxTokens?: number;
   /** By a subscription, and not with a key. */
   isSignedIn?: boolean;
+}
+
+/** What the user has set for one conversation. It is stored in Pi's session, so later releases must read this shape. */
+export interface Scene {
+  user?: string;
+  persona?: string;
+  authorsNote?: string;
 }
 
 /** What a Pi knows and a stack may use. */
@@ -66,4 +75,5 @@ export interface Facts {
   contextFiles: { path: string; content: string }[];
   appendSystemPrompt: string;
   docsPaths: string[];
+  scene?: Scene;
 }

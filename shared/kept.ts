@@ -24,4 +24,13 @@ export interface KeptMessage {
   stretch: number;
   /** The keys of the history rules that had already run on what it prints. */
   coveredBy?: string[];
+  /** A greeting that the user chose in place of the enabled ones. */
+  picked?: boolean;
+}
+
+/** The `turn` of a greeting, which comes before every message. */
+export const START: Anchor = { role: "start" };
+
+export function isGreeting({ turn }: KeptMessage): boolean {
+  return turn.role === START.role;
 }

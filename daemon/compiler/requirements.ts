@@ -1,19 +1,19 @@
 import type { Requirements } from "../../shared/pi-protocol.ts";
 import { staticValues } from "../../shared/render-context.ts";
 import type { Stack } from "../../shared/stack-schema.ts";
-import { dialectOf } from "./dialects/index.ts";
-import { sillyTavern } from "./dialects/sillytavern/dialect.ts";
+import { dialectOf, homeOf, PORTABLE_DIALECT } from "./dialects/index.ts";
 import { fileRules } from "./regex/markers.ts";
 import { coverageKey, finalizeRules, messageRules, requestRules } from "./regex/selection.ts";
 
-/** A rule's macros are SillyTavern's in every dialect, and can print the stack's values too. */
+/** A macro of a block or of a rule can print the stack's values too. */
 function readsReplies(stack: Stack): boolean {
   const values = JSON.stringify(staticValues(stack));
-  const blocks = stack.items.flatMap(({ enabled, content }) => (enabled && content) || []);
+  const blocks = stack.items.filter(({ enabled }) => enabled);
   const rules = stack.regex?.rules.filter(({ enabled, macros }) => enabled && macros) ?? [];
   return (
-    [values, ...blocks].some((text) => dialectOf(stack).readsReply(text)) ||
-    rules.some((rule) => sillyTavern.readsReply(values + JSON.stringify(rule)))
+    dialectOf(stack).readsReply(values) ||
+    blocks.some((item) => dialectOf(homeOf(stack, item)).readsReply(item.content ?? "")) ||
+    rules.some((rule) => PORTABLE_DIALECT.readsReply(values + JSON.stringify(rule)))
   );
 }
 

@@ -4,6 +4,7 @@ import type { Finding, Level, Span } from "../../shared/diagnostics.ts";
 import { ForgeError } from "../../shared/errors.ts";
 import type { Facts } from "../../shared/facts.ts";
 import type { JsonPath, Variables } from "../../shared/json.ts";
+import type { KeptMessage } from "../../shared/kept.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { LoreMemory } from "../../shared/lore.ts";
 import type { MacroInfo, RenderHelpers, SlotInfo, VariableAccess, VariableScope } from "../../shared/module-api.ts";
@@ -13,6 +14,7 @@ import type { Item, Stack } from "../../shared/stack-schema.ts";
 import { countOf } from "../../shared/text.ts";
 import { deepFreeze, promptOptions, templateRuntime } from "./environment.ts";
 import { TurnLore } from "./lore/placement.ts";
+import { inScene } from "./scene.ts";
 import type { Work } from "./work.ts";
 
 export interface MacroCall {
@@ -40,6 +42,8 @@ export interface TurnInput {
   facts: Facts;
   registry: Registry;
   conversation: HistoryMessage[];
+  /** The messages that stand before the conversation. */
+  greeting: KeptMessage[];
   lastUserMessage: string;
   /** Read on demand, since only a stack that prints it is sent its text. */
   lastReply: () => string;
@@ -80,7 +84,7 @@ export class TurnState {
   private storedChars = 0;
 
   constructor(readonly input: TurnInput) {
-    this.stack = input.stack;
+    this.stack = inScene(input.stack, input.facts.scene);
     this.facts = input.facts;
     this.helpers = createHelpers(input.facts.utcOffsetMinutes);
     this.store = { turn: {}, session: structuredClone(input.sessionVariables) };
@@ -90,8 +94,8 @@ export class TurnState {
 
   readAs(stack: Stack): void {
     if (stack === this.stack) return;
-    this.stack = stack;
-    this.variables = createVariableAccess(stack, { variables: this.store });
+    this.stack = inScene(stack, this.facts.scene);
+    this.variables = createVariableAccess(this.stack, { variables: this.store });
   }
 
   report(level: Level, code: string, message: string, span?: Span): void {

@@ -36,6 +36,7 @@ export function modelFacts(
       compat: { ...(compat as object | undefined) },
       thinkingLevel,
       takesImages: input.includes("image"),
+      maxTokens: model.maxTokens,
       isSignedIn: ctx.modelRegistry.isUsingOAuth(model),
     },
   };

@@ -35,10 +35,12 @@ export interface Dialect extends Language, LayoutHabits {
   checker(stack: Stack, macros: MacroInfo[], blocks: Node[][]): ExpressionCheck;
   /** Whether a text may print the model's last reply. */
   readsReply(source: string): boolean;
+  /** Macros also run in what the user types: messages and the author's note. */
+  expandsTyped: boolean;
 }
 
 /** What schemas 1 and 2 have in common. */
-export const NATIVE_HABITS: LayoutHabits & Pick<Dialect, "readsReply"> = {
+export const NATIVE_HABITS: LayoutHabits & Pick<Dialect, "readsReply" | "expandsTyped"> = {
   hoistsSystemItems: true,
   fallsBackOnPi: true,
   historyCanBeOff: false,
@@ -46,4 +48,5 @@ export const NATIVE_HABITS: LayoutHabits & Pick<Dialect, "readsReply"> = {
   beforeLayout: (items) => items,
   afterLayout: (messages) => messages,
   readsReply: () => false,
+  expandsTyped: false,
 };

@@ -13,6 +13,9 @@ export interface Template {
 
 const parsed = new WeakMap<Item, Template>();
 
+/** The dialect of rules and lorebooks, which move between stacks of any syntax. */
+export const PORTABLE_DIALECT: Dialect = sillyTavern;
+
 export function dialectOf(stack: Stack): Dialect {
   if (stack.syntax === "sillytavern") return sillyTavern;
   return stack.schemaVersion === 2 ? schema2 : schema1;

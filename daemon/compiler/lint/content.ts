@@ -6,6 +6,7 @@ import { isBuiltInSlot } from "../../../shared/slot-options.ts";
 import type { Item, Stack } from "../../../shared/stack-schema.ts";
 import { didYouMean } from "../../../shared/suggest.ts";
 import { quote } from "../../../shared/text.ts";
+import { isGreetingItem } from "../greeting.ts";
 import { historySlots, isSlot } from "../items.ts";
 import { type Problem, visitExpressions } from "../template/ast.ts";
 import { dialectOf, homeOf, templateOf } from "../dialects/index.ts";
@@ -73,7 +74,7 @@ function adviseOnCache(stack: Stack): Finding[] {
   return stack.items.flatMap((item, index): Finding[] => {
     const isHoisted = item.role === "system" && dialect.hoistsSystemItems;
     const standsBefore = isHoisted || (item.role && index < historyIndex && item.depth === undefined);
-    if (!item.enabled || item.when || !standsBefore) return [];
+    if (!item.enabled || item.when || isGreetingItem(item) || !standsBefore) return [];
     const advice = (what: string, field: string, span?: Finding["span"]): Finding => {
       const message = `${what} changes each turn and stands before the history, so the prompt cache misses. Move it to a user item after chat-history, with "keep": true.`;
       return { level: "advice", code: "breaks-cache", message, path: ["items", index, field], span };

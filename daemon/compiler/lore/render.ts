@@ -4,13 +4,11 @@ import { CARD_TEXTS, entryTitle } from "../../../shared/lorebook.ts";
 import { joinPieces } from "../../../shared/plan.ts";
 import type { Rule, Stack } from "../../../shared/stack-schema.ts";
 import { quote } from "../../../shared/text.ts";
-import { dialectOf, homeOf, parseTemplate, templateOf } from "../dialects/index.ts";
+import { parseTemplate, PORTABLE_DIALECT } from "../dialects/index.ts";
 import { speakersOf } from "../dialects/sillytavern/character.ts";
-import { sillyTavern } from "../dialects/sillytavern/dialect.ts";
 import { viewsOf } from "../history.ts";
 import { RuleRunner } from "../regex/runner.ts";
 import { LORE_ROLE, outgoingRules } from "../regex/selection.ts";
-import { TemplateError } from "../template/ast.ts";
 import { Evaluator } from "../template/evaluator.ts";
 import { TurnState } from "../turn-state.ts";
 import type { Work } from "../work.ts";
@@ -26,16 +24,15 @@ const SHARE_OF_CONTEXT = 0.25;
 /** Decides which entries a turn has, and runs their macros. `ruled` is the stack with its rules' macros expanded. */
 export function* renderLore(state: TurnState, ruled: Stack): Work<{ budget?: number; timers: LoreTimer[] }> {
   const { stack, facts, input } = state;
-  const shelf = shelfOf(stack);
+  const shelf = shelfOf(input.stack);
   const rules = outgoingRules(ruled, "history");
   // What is only scanned must set no variables.
   const scratch = new TurnState(input);
-  const greetings = stack.items.filter(({ enabled, greeting }) => enabled && greeting).length;
-  const now = greetings + input.conversation.filter(isDialogue).length + (input.lore?.compacted ?? 0);
+  const now = input.greeting.length + input.conversation.filter(isDialogue).length + (input.lore?.compacted ?? 0);
   const timers = new Timers(input.lore?.timers ?? [], shelf, now);
 
   const scan = new Scan(shelf.index, yield* expandKeys(shelf, scratch));
-  const mentioned = (yield* latestMessages(shelf, rules, scratch)).flatMap((text, depth) => scan.add(text, { depth }));
+  const mentioned = latestMessages(shelf, rules, scratch).flatMap((text, depth) => scan.add(text, { depth }));
   for (const card of shelf.cardTexts) {
     const text = yield* expandText(`{{${CARD_TEXTS[card]}}}`, scratch);
     if (text) mentioned.push(...scan.add(text, { card }));
@@ -72,9 +69,9 @@ function fitsCharacter({ characterFilter: filter }: Entry, stack: Stack): boolea
 /** A lorebook has SillyTavern's macros, whatever the syntax of its stack. */
 function* expandText(text: string, state: TurnState): Work<string> {
   if (!hasMacros(text)) return text;
-  const { nodes, problems } = parseTemplate(sillyTavern, text);
+  const { nodes, problems } = parseTemplate(PORTABLE_DIALECT, text);
   for (const { level, code, message } of problems) state.report(level, code, message);
-  return joinPieces(yield* new Evaluator(sillyTavern, state).render(nodes));
+  return joinPieces(yield* new Evaluator(PORTABLE_DIALECT, state).render(nodes));
 }
 
 function* expandContent(entry: Entry, state: TurnState): Work<string> {
@@ -94,21 +91,12 @@ function* expandKeys({ macroKeys }: Shelf, state: TurnState): Work<Map<string, K
 }
 
 /** The chat as the history rules leave it, newest first, as far back as any entry looks. */
-function* latestMessages({ scanDepth, settings }: Shelf, rules: Rule[], state: TurnState): Work<string[]> {
+function latestMessages({ scanDepth, settings }: Shelf, rules: Rule[], state: TurnState): string[] {
   const { stack, input } = state;
   let missing = scanDepth;
   const from = input.conversation.findLastIndex((message) => isDialogue(message) && --missing <= 0);
   const views = viewsOf(input.conversation, { from: Math.max(from, 0) });
-  const greetings = [];
-  for (const item of from < 0 ? stack.items.filter(({ enabled, greeting }) => enabled && greeting) : []) {
-    try {
-      const pieces = yield* new Evaluator(dialectOf(homeOf(stack, item)), state).render(templateOf(stack, item).nodes);
-      greetings.push({ role: item.role ?? "assistant", pieces });
-    } catch (error) {
-      // The item reports its own failure.
-      if (!(error instanceof TemplateError)) throw error;
-    }
-  }
+  const greetings = (from < 0 ? input.greeting : []).map(({ role, text }) => ({ role, pieces: [{ text }] }));
   new RuleRunner().run(rules, { messages: [...greetings, ...views] });
   const { user, char } = speakersOf(stack);
   return [

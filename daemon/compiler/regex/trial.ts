@@ -5,11 +5,11 @@ import type { Facts } from "../../../shared/facts.ts";
 import type { RenderedTurn } from "../../../shared/plan.ts";
 import type { Item, Rule, Stack } from "../../../shared/stack-schema.ts";
 import { describe } from "../describe.ts";
-import { withExpandedRules } from "../dialects/sillytavern/rule-macros.ts";
 import { viewsOf } from "../history.ts";
 import { layOut, type RequestInput } from "../layout.ts";
 import { PLACEHOLDER_MESSAGE, sampleToolTraffic } from "../samples.ts";
 import { type BenchResult, tryRule } from "./bench.ts";
+import { withExpandedRules } from "./macros.ts";
 import { RuleRunner } from "./runner.ts";
 import { finalizeRules } from "./selection.ts";
 

@@ -1,5 +1,6 @@
 import { type Expression, type Node, visitExpressions } from "../../template/ast.ts";
 import { findMacro } from "./macros.ts";
+import { settingValue } from "./settings.ts";
 
 /** A shorthand's name is its variable, as in `.mood`, and its first raw argument is its operator. */
 export function isShorthand(name: string): boolean {
@@ -13,7 +14,7 @@ export function isIf(name: string): boolean {
 
 /** Not SillyTavern's, so at best a module's macro or a variable of the stack. */
 export function isForeign(name: string): boolean {
-  return !isShorthand(name) && !isIf(name) && !findMacro(name);
+  return !isShorthand(name) && !isIf(name) && !findMacro(name) && settingValue(name) === undefined;
 }
 
 function writes({ name, rawArgs: [operator = ""] }: Expression): boolean {

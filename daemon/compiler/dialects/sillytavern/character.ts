@@ -2,7 +2,7 @@ import { ownValue } from "../../../../shared/json.ts";
 import { staticValues } from "../../../../shared/render-context.ts";
 import { toMacroText } from "../../../../shared/render-helpers.ts";
 import type { Stack } from "../../../../shared/stack-schema.ts";
-import type { TavernMacro } from "./macro.ts";
+import { takes, type TavernMacro } from "./macro.ts";
 
 /** What a card or the user supplies. Each is the stack variable of that name, with the macros that also print it. */
 const FIELDS = {
@@ -13,7 +13,7 @@ const FIELDS = {
   personality: ["The character's personality.", "charPersonality"],
   scenario: ["The scenario.", "charScenario"],
   mesExamplesRaw: ["The example dialogue, as the card has it."],
-  charFirstMessage: ["The character's greeting.", "greeting"],
+  charFirstMessage: ["The character's greeting, or the alternate one of that number.", "greeting"],
   charPrompt: ["The card's system prompt."],
   charInstruction: ["The card's post-history text.", "charJailbreak"],
   charDepthPrompt: ["The card's in-chat note."],
@@ -30,7 +30,8 @@ export const DEFAULT_NAMES = { char: "Assistant", user: "User" };
 type Speakers = typeof DEFAULT_NAMES;
 
 export function speakersOf(stack: Stack): Speakers {
-  const nameOf = (speaker: keyof Speakers): string => toMacroText(staticValues(stack)[speaker] ?? "") || DEFAULT_NAMES[speaker];
+  const nameOf = (speaker: keyof Speakers): string =>
+    toMacroText(staticValues(stack)[speaker] ?? "") || DEFAULT_NAMES[speaker];
   return { char: nameOf("char"), user: nameOf("user") };
 }
 
@@ -61,12 +62,20 @@ export function exampleMessages(block: string, names: Speakers): { speaker: keyo
   return messages.map(({ speaker, lines }) => ({ speaker, text: lines.join("\n").trim() }));
 }
 
+/** The alternate greetings are items, numbered from 1. Number 0 is the first message. */
+function alternateGreeting([number = "0"]: string[], { items }: Stack): string | undefined {
+  if (Number(number) === 0) return undefined;
+  const alternates = items.filter(({ greeting, content }) => greeting && content !== "{{charFirstMessage}}");
+  return alternates[Number(number) - 1]?.content ?? "";
+}
+
 export const CHARACTER_MACROS: TavernMacro[] = [
   ...Object.entries(FIELDS).map(([name, [description, ...aliases]]): TavernMacro => ({
     name,
     description,
     aliases,
     field: name,
+    ...(name === "charFirstMessage" && { args: takes("number?"), variant: alternateGreeting }),
     expand: ([text = ""]) => text || ((ownValue(DEFAULT_NAMES, name) as string | undefined) ?? ""),
   })),
   {

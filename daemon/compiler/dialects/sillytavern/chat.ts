@@ -2,12 +2,21 @@ import { isDialogue } from "../../../../shared/conversation.ts";
 import type { TurnState } from "../../turn-state.ts";
 import { takes, type TavernMacro } from "./macro.ts";
 
-function greetingCount({ stack }: TurnState): number {
-  return stack.items.filter((item) => item.enabled && item.greeting).length;
+function lastMessageId({ input }: TurnState): number {
+  return input.greeting.length + input.conversation.filter(isDialogue).length - 1;
 }
 
-function lastMessageId(state: TurnState): number {
-  return greetingCount(state) + state.input.conversation.filter(isDialogue).length - 1;
+/** An import keeps the preset's context size as a variable of the stack. */
+function maxContext({ variables, facts }: TurnState): number {
+  return Number(variables.get("maxContext", "static")) || (facts.model?.contextWindow ?? 0);
+}
+
+function maxResponse({ stack, facts }: TurnState): number {
+  return stack.sampling?.maxTokens ?? facts.traits?.maxTokens ?? 0;
+}
+
+function size(name: string, description: string, tokens: (state: TurnState) => number): TavernMacro {
+  return { name, aliases: [`${name}Tokens`], description, expand: (_args, state) => String(tokens(state)) };
 }
 
 function lastUserMessage(_args: string[], state: TurnState): string {
@@ -27,25 +36,25 @@ function constant(name: string, value: string, traits: Partial<TavernMacro> = {}
 export const CHAT_MACROS: TavernMacro[] = [
   changing("lastUserMessage", "The user's latest message.", lastUserMessage),
   changing("lastMessage", "The latest message, which is the user's.", lastUserMessage),
-  {
-    name: "lastCharMessage",
-    description: "The model's latest reply, or the greeting before its first.",
-    volatile: true,
-    field: "charFirstMessage",
-    expand: ([greeting = ""], state) => state.input.lastReply() || (greetingCount(state) ? greeting : ""),
-  },
+  changing(
+    "lastCharMessage",
+    "The model's latest reply, or the greeting before its first.",
+    (_args, { input }) =>
+      input.lastReply() || (input.greeting.findLast(({ role }) => role === "assistant")?.text ?? ""),
+  ),
   changing("lastMessageId", "The latest message's number, from 0.", (_args, state) => String(lastMessageId(state))),
   changing("allChatRange", "The numbers of all messages, such as 0-4.", (_args, state) => `0-${lastMessageId(state)}`),
   { name: "model", description: "The model's id.", expand: (_args, { facts }) => facts.model?.id ?? "" },
+  size("maxContext", "The preset's context size, or else the model's, in tokens.", maxContext),
+  size("maxResponse", "The longest reply, in tokens.", maxResponse),
+  size("maxPrompt", "The context size less the longest reply.", (state) => maxContext(state) - maxResponse(state)),
   {
-    name: "maxContext",
-    aliases: ["maxContextTokens", "maxPrompt", "maxPromptTokens"],
-    description: "The model's context window, in tokens.",
-    expand: (_args, { facts }) => String(facts.model?.contextWindow ?? ""),
+    name: "lastGenerationType",
+    description: "swipe in a turn that /swipe started, or else normal.",
+    expand: (_args, { input }) => input.generation ?? "normal",
   },
   constant("firstIncludedMessageId", "0", { aliases: ["firstDisplayedMessageId"] }),
   constant("currentSwipeId", "", { aliases: ["lastSwipeId"] }),
-  constant("lastGenerationType", "normal"),
   constant("idleDuration", "just now", { aliases: ["idle_duration"] }),
   constant("isMobile", "false"),
   constant("hasExtension", "false", { args: takes("name") }),

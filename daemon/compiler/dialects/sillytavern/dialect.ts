@@ -16,6 +16,7 @@ import { TAVERN_HABITS } from "./layout.ts";
 import { accepts, type TavernMacro } from "./macro.ts";
 import { findMacro, TAVERN_MACROS } from "./macros.ts";
 import { parseTavern } from "./parser.ts";
+import { settingValue } from "./settings.ts";
 import { isFalse, SHORTHAND_NAME, Variable } from "./variables.ts";
 import { applyTrims, dedent } from "./whitespace.ts";
 
@@ -24,23 +25,26 @@ const VARIABLE_CONDITION = new RegExp(`^${SHORTHAND_NAME}$`);
 const expandedFields = new WeakMap<TurnState, Map<string, string>>();
 
 /** A variable of the stack, with its own macros expanded once for the turn. One that names itself finds nothing. */
-function* expandField(name: string, state: TurnState): Work<string> {
+function* expandField(name: string, state: TurnState, variant?: string): Work<string> {
+  const source = variant ?? toMacroText(state.variables.get(name, "static") ?? "");
+  const key = `${name} ${source}`;
   const fields = expandedFields.get(state) ?? new Map<string, string>();
   expandedFields.set(state, fields);
-  if (!fields.has(name)) {
-    fields.set(name, "");
-    const nodes = parseTavern(toMacroText(state.variables.get(name, "static") ?? ""), []);
+  if (!fields.has(key)) {
+    fields.set(key, "");
+    const nodes = parseTavern(source, []);
     const firstFinding = state.findings.length;
-    fields.set(name, joinPieces(yield* new Evaluator(sillyTavern, state).render(nodes)));
+    fields.set(key, joinPieces(yield* new Evaluator(sillyTavern, state).render(nodes)));
     for (const finding of state.findings.slice(firstFinding)) {
       if (finding.path[0] !== "variables") Object.assign(finding, { path: ["variables", name] });
     }
   }
-  return fields.get(name) ?? "";
+  return fields.get(key) ?? "";
 }
 
 function* run(macro: TavernMacro, args: string[], state: TurnState, expression: Expression): Work<string | undefined> {
-  return macro.expand(macro.field ? [yield* expandField(macro.field, state)] : args, state, expression);
+  const field = macro.field && (yield* expandField(macro.field, state, macro.variant?.(args, state.stack)));
+  return macro.expand(field === undefined ? args : [field], state, expression);
 }
 
 function* allArguments({ args }: Expression, call: MacroCall, state: TurnState): Work<string[]> {
@@ -57,7 +61,9 @@ function* allArguments({ args }: Expression, call: MacroCall, state: TurnState):
 function* conditionValue(text: string, state: TurnState, expression: Expression): Work<string> {
   if (VARIABLE_CONDITION.test(text)) return Variable.fromShorthand(state, text).get();
   const macro = findMacro(text);
-  return macro && accepts(macro, 0) ? trimmed((yield* run(macro, [], state, expression)) ?? text) : text;
+  if (macro && accepts(macro, 0)) return trimmed((yield* run(macro, [], state, expression)) ?? text);
+  const setting = settingValue(text);
+  return setting === undefined ? text : (yield* expandField(text, state)) || setting;
 }
 
 function trimmed(text: string): string {
@@ -76,12 +82,14 @@ function unknown(name: string): string {
   return `${quote(name)} is not a SillyTavern macro, so it is sent as written. A stack variable or a module can supply it.`;
 }
 
-/** A module's macro, else a variable of the stack, else the text as written with its arguments expanded. */
+/** A module's macro, else a variable of the stack, else a setting, else the text as written with its arguments expanded. */
 function* resolveForeign(expression: Expression, call: MacroCall, state: TurnState): Work<unknown> {
   const { name, raw, rawArgs, span } = expression;
   const macro = state.input.registry.macros.get(name);
   if (macro && macro.source !== BUILT_IN) return yield* state.expand(macro, call);
   if (!rawArgs.length && state.variables.get(name, "static") !== undefined) return yield* expandField(name, state);
+  const setting = rawArgs.length ? undefined : settingValue(name);
+  if (setting !== undefined) return setting;
   const level = unresolvedLevel(state.stack);
   if (level) state.report(level, "unknown-macro", unknown(name), span);
   const values = yield* allArguments(expression, call, state);
@@ -100,6 +108,7 @@ export const sillyTavern: Dialect = {
   ...TAVERN_HABITS,
   // By the name anywhere in the text, since a condition may use it without braces.
   readsReply: (source) => /lastCharMessage/i.test(source),
+  expandsTyped: true,
   parse: parseTavern,
   polish: applyTrims,
   isVolatile: (name) => findMacro(name)?.volatile ?? false,

@@ -1,4 +1,5 @@
 import type { MacroInfo } from "../../../../shared/module-api.ts";
+import type { Stack } from "../../../../shared/stack-schema.ts";
 import type { TurnState } from "../../turn-state.ts";
 import type { Expression } from "../../template/ast.ts";
 
@@ -12,6 +13,8 @@ export interface TavernMacro extends Pick<MacroInfo, "name" | "description" | "a
   silent?: boolean;
   /** The stack variable whose expanded text it gets in place of arguments. */
   field?: string;
+  /** The text that these arguments ask for, in place of the field's. */
+  variant?(args: string[], stack: Stack): string | undefined;
   /** Undefined if an argument is not usable. */
   expand(args: string[], state: TurnState, expression: Expression): string | undefined;
 }

@@ -166,3 +166,30 @@ describe("checks", () => {
     expect([reads("{{if LastCharMessage}}x{{/if}}"), reads("{{lastUserMessage}}")]).toEqual([true, false]);
   });
 });
+
+describe("keys, sizes and settings", () => {
+  test.each([
+    ["a key makes an object", "{{setvarkey::a::b::1}}{{setvarkey::a::c::x}}{{.a}}", '{"b":"1","c":"x"}'],
+    ["an index makes an array", "{{setglobalvarindex::a::1::x}}{{$a}} {{getglobalvarkey::a::01}}", '[null,"x"] x'],
+    ["a member may be JSON itself", '{{setvar::a::[[1],"007"]}}{{getvarkey::a::0}} {{getvarkey::a::1}}', "[1] 7"],
+    ["a missing member is empty", "{{setvar::a::[]}}[{{getvarkey::a::map}}{{getvarkey::b::0}}]", "[]"],
+    ["text that is no JSON stays whole", "{{setvar::a::sea}}{{setvarkey::a::b::1}}{{getvarkey::a::b}}", "sea"],
+    ["instruct mode is off", "[{{instructInput}}{{SystemPrompt}}{{if systemPrompt}}on{{/if}}]", "[]"],
+    ["separators have their usual values", "{{chatStart}} {{reasoningPrefix}}", "*** <think>"],
+    ["a greeting that the card lacks is empty", "[{{greeting::3}}]", "[]"],
+  ])("%s", prints);
+
+  test("a stack variable comes before a setting", async () => {
+    const { text } = await expand("{{if systemPrompt}}{{systemPrompt}}{{/if}}", {}, { systemPrompt: "Be {{char}}." });
+    expect(text).toBe("Be Mira.");
+  });
+
+  test("a huge index meets the size limit", async () => {
+    await expect(expand("{{setvarkey::a::999999999::x}}")).rejects.toThrow("more than the limit");
+  });
+
+  test("sizes are the model's where the stack has none", async () => {
+    const facts = { traits: { compat: {}, thinkingLevel: "off", takesImages: true, maxTokens: 8000 } };
+    expect((await expand("{{maxPrompt}} {{maxResponseTokens}}", { facts })).text).toBe("120000 8000");
+  });
+});

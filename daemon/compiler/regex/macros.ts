@@ -1,11 +1,11 @@
-import { joinPieces, type Piece, type RenderedTurn } from "../../../../shared/plan.ts";
-import type { Rule, Stack } from "../../../../shared/stack-schema.ts";
-import { TurnState } from "../../turn-state.ts";
-import { TemplateError } from "../../template/ast.ts";
-import { Evaluator } from "../../template/evaluator.ts";
-import { sillyTavern } from "./dialect.ts";
-import type { Work } from "../../work.ts";
-import { patternFault, REFERENCE } from "../../regex/replacer.ts";
+import { joinPieces, type Piece, type RenderedTurn } from "../../../shared/plan.ts";
+import type { Rule, Stack } from "../../../shared/stack-schema.ts";
+import { TurnState } from "../turn-state.ts";
+import { TemplateError } from "../template/ast.ts";
+import { Evaluator } from "../template/evaluator.ts";
+import { PORTABLE_DIALECT } from "../dialects/index.ts";
+import type { Work } from "../work.ts";
+import { patternFault, REFERENCE } from "./replacer.ts";
 
 type Expansions = NonNullable<RenderedTurn["rules"]>;
 
@@ -17,7 +17,7 @@ function escapePattern(text: string): string {
 }
 
 function render(text: string, state: TurnState): Work<Piece[]> {
-  return new Evaluator(sillyTavern, state).render(sillyTavern.parse(text, []));
+  return new Evaluator(PORTABLE_DIALECT, state).render(PORTABLE_DIALECT.parse(text, []));
 }
 
 /** References pass through the macros untouched, and a `$` that a macro prints stays a `$`. */

@@ -1,0 +1,33 @@
+import { isGreeting, type KeptMessage } from "../../shared/kept.ts";
+import type { RenderedItem } from "../../shared/plan.ts";
+import type { Item, Stack } from "../../shared/stack-schema.ts";
+
+type Greeting = Item & Pick<KeptMessage, "role">;
+
+export function isGreetingItem(item: Item): item is Greeting {
+  return item.greeting === true && item.role !== undefined && item.role !== "system";
+}
+
+/** What the user can pick from, enabled or not. */
+export function greetingItems({ items }: Stack): Greeting[] {
+  return items.filter(isGreetingItem);
+}
+
+/** The items that open this conversation, each with its copy if its macros have run. */
+export function greetingOf(stack: Stack, kept: KeptMessage[]): { item: Greeting; copy?: KeptMessage }[] {
+  const copies = kept.filter(isGreeting);
+  const all = greetingItems(stack).map((item) => ({ item, copy: copies.findLast(({ itemId }) => itemId === item.id) }));
+  const picked = all.filter(({ copy }) => copy?.picked);
+  return picked.length ? picked : all.filter(({ item }) => item.enabled);
+}
+
+/** The copies as a turn's output. A disabled item that was picked is enabled for the turn. */
+export function greetingOutputs(stack: Stack, copies: KeptMessage[]): { outputs: RenderedItem[]; added: Item[] } {
+  const disabled = greetingItems(stack).filter(({ enabled }) => !enabled);
+  return {
+    outputs: copies.map(({ itemId, text }) => ({ itemId, pieces: [{ text, itemId }] })),
+    added: disabled.flatMap((item) =>
+      copies.some(({ itemId }) => itemId === item.id) ? { ...item, enabled: true } : [],
+    ),
+  };
+}
