@@ -11,6 +11,7 @@ import { objectionTo } from "./request/tool-guard.ts";
 import { permittedSearchResult } from "./state/tool-servers.ts";
 import { Report } from "./request/report.ts";
 import { isSuperseded, lendTrust } from "./run-copy.ts";
+import { MaskingError } from "./secrets/secrets.ts";
 import { Session } from "./session.ts";
 
 export { registerMacro, registerSlot } from "./packages.ts";
@@ -31,6 +32,16 @@ export function install(pi: ExtensionAPI, lib: PiLibrary): void {
   // A session that could not start is tried again, so that the request's hook learns why.
   const sessionOf = (ctx: ExtensionContext): Session => (current ??= new Session({ pi, ctx, lib }, startReason));
 
+  /** Pi would ignore a throw, and send the request as it is. */
+  const stopRequest = (ctx: ExtensionContext, error: unknown): void => {
+    const wasCancelled = ctx.signal?.aborted;
+    ctx.abort();
+    const withoutStack = `${ctx.hasUI ? "/preset use none" : "--stack none"} goes on without a stack.`;
+    const wayOut = error instanceof MaskingError ? "/preset secrets off goes on without masking." : withoutStack;
+    const message = `Nothing was sent. ${errorText(error).replace(/\.?$/, ".")} ${wayOut}`;
+    if (!wasCancelled) (current?.report ?? new Report(new Output({ pi, ctx, lib }))).noteFailure(message);
+  };
+
   pi.on("session_start", ({ reason }, ctx) => {
     startReason = reason;
     sessionOf(ctx);
@@ -49,18 +60,22 @@ export function install(pi: ExtensionAPI, lib: PiLibrary): void {
     try {
       return { messages: await sessionOf(ctx).turns.shape(messages, ctx.signal) };
     } catch (error) {
-      // Pi would ignore a throw, and send the request without its stack.
-      const wasCancelled = ctx.signal?.aborted;
-      ctx.abort();
-      const wayOut = ctx.hasUI ? "/preset use none" : "--stack none";
-      const message = `Nothing was sent. ${errorText(error).replace(/\.?$/, ".")} ${wayOut} goes on without a stack.`;
-      if (!wasCancelled) (current?.report ?? new Report(new Output({ pi, ctx, lib }))).noteFailure(message);
+      stopRequest(ctx, error);
       return { messages: messages.filter(({ role }) => role === "system") };
     }
   });
-  pi.on("before_provider_request", ({ payload }) => {
-    if (current?.turns.settings) applySettings(payload, current.turns.settings, current);
-    return current?.capture.capture(payload, current.turns.latest?.id);
+  pi.on("before_provider_request", async ({ payload }, ctx) => {
+    if (!current) return undefined;
+    const { turns, secrets, capture } = current;
+    try {
+      if (turns.settings) applySettings(payload, turns.settings, current);
+      const masked = await secrets.maskPayload(payload);
+      await capture.capture(masked, turns.latest?.id);
+      return masked;
+    } catch (error) {
+      stopRequest(ctx, error);
+      return {};
+    }
   });
 
   pi.on("tool_call", async (call, ctx) => {
@@ -68,6 +83,7 @@ export function install(pi: ExtensionAPI, lib: PiLibrary): void {
     const reason = await objectionTo(session, session.turns.stack, call);
     return reason ? { block: true, reason } : undefined;
   });
+  pi.on("user_bash", ({ command }, ctx) => sessionOf(ctx).secrets.notice(command));
   pi.on("tool_result", (result) => permittedSearchResult(result, current?.turns.stack?.tools));
   pi.on("message_end", async ({ message }, ctx) => {
     const session = sessionOf(ctx);

@@ -88,15 +88,3 @@ test("the Pi expert can only read, and is told where the documentation is", asyn
   expect(tools).toEqual(READ_ONLY);
   expect(system).toContain("- /pi/docs");
 });
-
-test("redaction covers the system prompt, the history, tool output and what is stored", async () => {
-  const token = `sk-${"x".repeat(20)}`;
-  const { system, messages } = await run("redaction", {
-    facts: { sections: [{ name: "preamble", text: token }] },
-    conversation: [user(token)],
-    followUp: [assistant(call("read")), result("read", "-----BEGIN RSA PRIVATE KEY-----\ncut short")],
-  });
-  expect(system).toMatch(/^\[REDACTED\]\n/);
-  expect(messages).toEqual(["user: [REDACTED]", "assistant: [calls read]", "toolResult: [REDACTED PRIVATE KEY]"]);
-  expect(finalized("redaction", `Use ${token}.`)).toBe("Use [REDACTED].");
-});

@@ -4,7 +4,7 @@ export { hasProjectModules, hasProjectStacks, hasStacks } from "../lifecycle/fol
 export { isInside, type Paths, pathsFor } from "../lifecycle/paths.ts";
 export { SecretKey } from "../secrets/key.ts";
 export { Masker } from "../secrets/masker.ts";
-export { SecretSources } from "../secrets/sources.ts";
+export { isEnvFile, SecretSources } from "../secrets/sources.ts";
 export { digestsOf, MESSAGES_PER_DIGEST } from "./digest.ts";
 export { errorCode } from "./error-code.ts";
 export { importInput, type ImportOptions } from "./import-input.ts";

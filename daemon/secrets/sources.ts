@@ -31,7 +31,7 @@ function variablesIn(text: string): Variable[] {
   });
 }
 
-function isEnvFile(path: string): boolean {
+export function isEnvFile(path: string): boolean {
   return ENV_FILE.test(basename(path)) && !NO_VALUES.test(basename(path));
 }
 
@@ -52,8 +52,6 @@ function untilChanged<Value>(read: (path: string) => Value): (path: string) => V
 
 /** The secrets of a project's files and of an environment. It looks at each use, since a watcher could be late. */
 export class SecretSources {
-  /** Files that tool calls have named, wherever they are. */
-  private readonly named = new Set<string>();
   private readonly listing = untilChanged((dir) => this.list(dir));
   private readonly secretsOfFile = untilChanged((file) => this.readFile(file));
   private ofEnv = { json: "", secrets: [] as Secret[] };
@@ -63,15 +61,10 @@ export class SecretSources {
     private readonly settings: SecretSettings,
   ) {}
 
-  read(env: NodeJS.ProcessEnv = {}, cwd = this.project): Secret[] {
-    const files = this.settings.files === false ? [] : this.files(cwd);
+  /** `named` has the files that calls have named, wherever they are. */
+  read(env: NodeJS.ProcessEnv = {}, cwd = this.project, named: Iterable<string> = []): Secret[] {
+    const files = this.settings.files === false ? [] : [...new Set([...this.files(cwd), ...named])];
     return [...files.flatMap(this.secretsOfFile), ...(this.settings.env === false ? [] : this.readEnv(env))];
-  }
-
-  /** Takes note of the `.env` files in a path or a command. */
-  notice(text: string, cwd: string): void {
-    for (const word of [text, ...text.split(/[\s"'`;|&<>()=]+/)].filter(isEnvFile))
-      this.named.add(resolve(cwd, expandHome(word.replace(/^@/, ""))));
   }
 
   private files(cwd: string): string[] {
@@ -83,7 +76,7 @@ export class SecretSources {
       for (const folder of listing.folders.slice(0, MOST_FOLDERS - folders.size)) folders.add(folder);
     }
     const added = listed(this.settings.files).map((path) => resolve(this.project, expandHome(path)));
-    return [...new Set([...files, ...added, ...this.named])];
+    return [...files, ...added];
   }
 
   private list(dir: string): { files: string[]; folders: string[] } {

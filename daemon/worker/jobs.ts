@@ -23,8 +23,10 @@ import type { RenderInPi } from "../compiler/user-renderers.ts";
 import { type Conversations, encodePatch } from "./conversation.ts";
 import type { LogEntry } from "../sessions/request-log.ts";
 import type { Modules } from "./modules/modules.ts";
+import type { Maskers } from "./masking.ts";
 import type { HeldStacks } from "./held-stacks.ts";
 import { type Audience, parseTurn, type Renderer } from "./renderer.ts";
+import type { RequestTrace } from "./request-trace.ts";
 
 /** What the worker asks of the main thread. */
 export interface Host {
@@ -35,12 +37,15 @@ export interface Host {
 
 /** What a Pi's requests ask of the worker. */
 export class Jobs {
+  private logging = Promise.resolve();
+
   constructor(
     private readonly project: string,
     private readonly stacks: HeldStacks,
     private readonly conversations: Conversations,
     private readonly renderer: Renderer,
     private readonly modules: Modules,
+    private readonly maskers: Maskers,
     private readonly host: Pick<Host, "logRequest">,
   ) {}
 
@@ -57,7 +62,8 @@ export class Jobs {
   ): Promise<{ answer?: PlanAnswer; findings: Finding[] }> {
     const conversation = this.conversations.of(audience.pi.clientId);
     const { facts, messages, kept } = conversation.update(request.sync);
-    const { place, variables = {} } = request;
+    const { place, variables = {}, masking } = request;
+    this.maskers.expect(masking);
     const stack = digest === undefined ? undefined : this.stacks.get(digest);
     const situation = { facts, conversation: messages, place, kept };
     const rendered =
@@ -70,7 +76,7 @@ export class Jobs {
       : { plan: untouchedPlan(facts, messages), findings: [] };
     // Explaining the request is for later readers, so the Pi does not wait for it.
     setImmediate(() =>
-      this.host.logRequest(conversation.trace.entryFor(request, audience.pi.sessionId, { plan, facts, stack })),
+      this.log(conversation.trace.entryFor(request, audience.pi.sessionId, { plan, facts, stack }), masking),
     );
     const variablesChanged = rendered && JSON.stringify(rendered.variables) !== JSON.stringify(variables);
     const answer = {
@@ -86,7 +92,7 @@ export class Jobs {
 
   /** Resolves once every request that was planned before is in the log. */
   logged(): Promise<void> {
-    return new Promise((resolve) => setImmediate(resolve));
+    return new Promise((resolve) => setImmediate(() => resolve(this.logging)));
   }
 
   /** Runs the rules that act outside a request's layout: on a finished message, or on what a summary is made from. */
@@ -130,5 +136,13 @@ export class Jobs {
 
   cleanUp(): Promise<void> {
     return this.modules.cleanUp();
+  }
+
+  /** An entry whose texts cannot be masked goes without them. */
+  private log({ change, ...entry }: ReturnType<RequestTrace["entryFor"]>, masking: PlanRequest["masking"]): void {
+    this.logging = this.logging.then(async () => {
+      const shown = change && (await this.maskers.showing(masking, change).catch(() => undefined));
+      this.host.logRequest({ ...entry, change: shown });
+    });
   }
 }

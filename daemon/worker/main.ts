@@ -32,7 +32,7 @@ const stacks = new HeldStacks();
 const conversations = new Conversations();
 const maskers = new Maskers(paths);
 const renderer: Renderer = new Renderer(modules, (clientId, request) => host.renderInPi(clientId, request));
-const jobs: Jobs = new Jobs(paths.project, stacks, conversations, renderer, modules, {
+const jobs: Jobs = new Jobs(paths.project, stacks, conversations, renderer, modules, maskers, {
   logRequest: (entry) => void host.logRequest.asEvent(entry),
 });
 const allJobs: WorkerJobs = {
@@ -45,6 +45,8 @@ const allJobs: WorkerJobs = {
 const host = openChannel<Host, WorkerJobs>(parentPort as MessagePort, allJobs);
 
 resolveModulesTo(import.meta.url);
+maskers.guard(process.stdout);
+maskers.guard(process.stderr);
 process.exit = (): never => {
   throw new Error("it called process.exit, which a module may not do");
 };

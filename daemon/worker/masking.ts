@@ -1,9 +1,11 @@
+import type { Writable } from "node:stream";
 import { LRUCache } from "lru-cache";
 import { SECTION_SEPARATOR } from "../../shared/facts.ts";
 import { joinPieces, type Piece } from "../../shared/plan.ts";
 import type { RequestView } from "../../shared/preview.ts";
 import { type Hit, type Masking, placeholderOf, SECRETS_NOTE, SECRETS_SECTION } from "../../shared/secrets.ts";
 import type { SecretSettings } from "../../shared/secrets-schema.ts";
+import type { BenchResult } from "../compiler/regex/bench.ts";
 import { countTokens } from "../compiler/tokens.ts";
 import type { Paths } from "../lifecycle/paths.ts";
 import { SecretKey } from "../secrets/key.ts";
@@ -33,6 +35,18 @@ function maskPieces(pieces: Piece[], hits: Hit[]): Piece[] {
   return masked.filter((piece) => piece.text);
 }
 
+/** Where an offset lies once the text is masked. One inside a value moves to that side of its placeholder. */
+function shifted(offset: number, hits: Hit[], side: "start" | "end"): number {
+  let shift = 0;
+  for (const { start, end, secret } of hits) {
+    if (offset <= start) break;
+    if (offset < end && side === "start") return start + shift;
+    shift += placeholderOf(secret).length - (end - start);
+    if (offset < end) return end + shift;
+  }
+  return offset + shift;
+}
+
 /** Masks what the daemon shows of a request, with the masker that the Pi runs on the request itself. */
 export class Maskers {
   private readonly recent = new LRUCache<string, Masker>({ max: KEPT_MASKERS });
@@ -42,6 +56,23 @@ export class Maskers {
   /** With no Pi there is no environment to read. */
   withoutPi(settings: SecretSettings | undefined): Masking | undefined {
     return settings && { settings, secrets: new SecretSources(this.paths.project, settings).read(), remembered: [] };
+  }
+
+  /** Comes before users' modules run, since they may print what they are given. */
+  expect(masking: Masking | undefined): void {
+    if (masking) this.maskerFor(masking);
+  }
+
+  /** Masks what this thread prints, which is the daemon's log. What cannot be masked is dropped. */
+  guard(stream: Writable): void {
+    const write = stream.write.bind(stream) as (...args: unknown[]) => boolean;
+    let queue: Promise<unknown> = Promise.resolve();
+    stream.write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
+      if (!this.recent.size) return write(chunk, ...rest);
+      const masked = queue.then(() => this.maskedByAll(Buffer.from(chunk).toString()));
+      queue = masked.catch(() => "").then((text) => write(text, ...rest));
+      return true;
+    };
   }
 
   /** Runs `build` twice: to learn which texts it shows, and to show them masked. */
@@ -79,10 +110,41 @@ export class Maskers {
     };
   }
 
-  private async searching(masking: Masking, texts: string[]): Promise<Masker> {
+  /** Rules run on the real text, so their matches move with it. */
+  async bench(masking: Masking | undefined, results: BenchResult[]): Promise<BenchResult[]> {
+    if (!masking) return results;
+    const masker = await this.searching(
+      masking,
+      results.flatMap(({ before, after }) => [before, after]),
+    );
+    return results.map((result) => {
+      const { text: before, hits } = masker.mask(result.before);
+      const matches = result.matches.map(({ start, end }) => ({
+        start: shifted(start, hits, "start"),
+        end: shifted(end, hits, "end"),
+      }));
+      return { ...result, before, after: masker.mask(result.after).text, matches };
+    });
+  }
+
+  private async maskedByAll(text: string): Promise<string> {
+    let masked = text;
+    for (const masker of [...this.recent.values()]) {
+      await masker.search([masked]);
+      masked = masker.mask(masked).text;
+    }
+    return masked;
+  }
+
+  private maskerFor(masking: Masking): Masker {
     const json = JSON.stringify(masking);
     const masker = this.recent.get(json) ?? Masker.of(SecretKey.load(this.paths), masking);
     this.recent.set(json, masker);
+    return masker;
+  }
+
+  private async searching(masking: Masking, texts: string[]): Promise<Masker> {
+    const masker = this.maskerFor(masking);
     await masker.search(texts);
     return masker;
   }

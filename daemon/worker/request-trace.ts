@@ -12,21 +12,25 @@ import { demandsOf } from "../compiler/providers.ts";
 import type { LogEntry } from "../sessions/request-log.ts";
 import { cacheBreak } from "../sessions/cache-remedies.ts";
 import { explainBreak, type TracedRequest } from "./cache-break.ts";
+import type { Show } from "./masking.ts";
 import { PromptCache } from "./prompt-cache.ts";
 
 const EXCERPT_CHARS = 400;
 const OUTLINED_MESSAGES = 40;
+
+type Change = (show: Show) => RequestChange;
 
 /** Follows one Pi's requests: how much of each the provider's cache has, and where it parts from the one before. */
 export class RequestTrace {
   private readonly cache = new PromptCache();
   private previous?: TracedRequest;
 
+  /** `change` words how it differs from the one before. */
   entryFor(
     request: PlanRequest,
     sessionId: string,
     { plan, facts, stack }: { plan: Plan; facts: Facts; stack?: Stack },
-  ): LogEntry {
+  ): Omit<LogEntry, "change"> & { change?: Change } {
     const { requestId: id, sessionName, kind, place, stack: ref } = request;
     const { units, tokens } = describe(plan);
     const { cachesAtMarks, cachesByLevel, takesToolUpdates } = demandsOf(facts);
@@ -63,7 +67,7 @@ function compare(
   previous: TracedRequest,
   current: TracedRequest,
   { read, written }: { read: number; written: number },
-): { cache: LoggedRequest["cache"]; change: RequestChange } {
+): { cache: LoggedRequest["cache"]; change: Change } {
   const comparable =
     previous.model !== current.model ? 0 : previous.thinkingLevel !== current.thinkingLevel ? 2 : Infinity;
   const index = previous.units.findIndex((unit, at) => at >= comparable || !sameUnit(unit, current.units[at]));
@@ -90,7 +94,7 @@ function compare(
             ? cacheBreak("look-back", tooMany, "once")
             : undefined,
     },
-    change: describeChange(previous.units.slice(shared), current.units.slice(shared)),
+    change: (show) => describeChange(previous.units.slice(shared), current.units.slice(shared), show),
   };
 }
 
@@ -116,23 +120,23 @@ function sameUnit(a: Unit, b: Unit | undefined): boolean {
   );
 }
 
-function describeChange(before: Unit[], after: Unit[]): RequestChange {
-  const change = { before: outline(before, after), after: outline(after, before) };
+function describeChange(before: Unit[], after: Unit[], show: Show): RequestChange {
+  const change = { before: outline(before, after, show), after: outline(after, before, show) };
   return before.length ? { ...change, breakOffset: sharedStartLength(change.before, change.after) } : change;
 }
 
 /** Authored text is whole. History is quoted briefly, and only counted where the other request has it too. */
-function outline(units: Unit[], others: Unit[]): string {
+function outline(units: Unit[], others: Unit[], show: Show): string {
   const inOthers = new Map(others.map((unit) => [unit.history?.message.key, unit]));
   const blocks: (string | number)[] = [];
   let quoted = 0;
   for (const unit of units) {
     if (!unit.history) {
-      blocks.push(`--- ${unit.role} ---\n${joinPieces(unit.pieces)}`);
+      blocks.push(`--- ${unit.role} ---\n${show(joinPieces(unit.pieces))}`);
     } else if (!sameUnit(unit, inOthers.get(unit.history.message.key)) && quoted++ < OUTLINED_MESSAGES) {
       const calls = callsIn(unit).map(({ name }) => `[calls ${name}]`);
       const size = `[${countOf(sizeOf(unit.history.parts), "character")}]`;
-      const text = shorten(textIfReadable(unit) ?? size, EXCERPT_CHARS).trim() || size;
+      const text = shorten(show(textIfReadable(unit) ?? size), EXCERPT_CHARS).trim() || size;
       blocks.push([`--- ${unit.origin} ---`, text, ...calls].join("\n"));
     } else {
       blocks.push(typeof blocks.at(-1) === "number" ? Number(blocks.pop()) + 1 : 1);

@@ -1,4 +1,5 @@
 import { readFileSync, rmSync } from "node:fs";
+import { pathToFileURL } from "node:url";
 import { describe, expect } from "vitest";
 import { block, example, HIDE_KEYS, KEY, saying } from "../support/stacks.ts";
 import { test } from "./test.ts";
@@ -116,6 +117,34 @@ describe("with a rule that hides keys", () => {
       expect(followUp?.messages.at(-1)?.text).toContain(
         'the rule "hide-keys" shows it to you in place of the real text',
       );
+    },
+  );
+
+  test("nor by any other spelling of the path that Pi takes", async ({ project, start }) => {
+    const file = project.write("my keys/.env", ENV);
+    project.writeStack(stack);
+    const paths = [pathToFileURL(file).href, "my\u00A0keys/.env", "@my\u3000keys/.env"];
+    project.provider.willReply({ calls: paths.map((path) => write("API_KEY=[REDACTED]", path)) });
+    const [, followUp] = await (await start()).turn("Tidy up");
+
+    expect(project.read(file)).toBe(ENV);
+    expect(followUp?.raw.match(/in place of the real text/g)).toHaveLength(paths.length);
+  });
+
+  test.for(["$1[REDACTED]", "$1'[REDACTED]'", "KEY: [REDACTED]"])(
+    "nor by a part of the replacement %s",
+    async (replace, { project, start }) => {
+      project.write(".env", ENV);
+      project.writeStack({ ...stack, regex: { rules: [{ ...HIDE_KEYS, pattern: "(API_KEY=).+", replace }] } });
+      const calls = [
+        write('PORT=80\nAPI_KEY="[REDACTED]"\n'),
+        write("TOKEN = [REDACTED]"),
+        edit("80", "81 # [REDACTED]"),
+      ];
+      project.provider.willReply({ calls });
+      await (await start()).turn("Tidy up");
+
+      expect(project.read(".env")).toBe(ENV.replace("80", "81 # [REDACTED]"));
     },
   );
 

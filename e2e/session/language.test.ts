@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { expect } from "vitest";
 import { longSession } from "../support/sessions.ts";
-import { block, example, history, saying } from "../support/stacks.ts";
+import { block, HIDE_KEYS, history, saying } from "../support/stacks.ts";
 import { test } from "./test.ts";
 
 const KEY = "sk-0123456789abcdefghij";
@@ -145,8 +145,10 @@ test("finalize rules change the stored reply and tool result, and never the user
   start,
 }) => {
   project.write("notes.txt", `token=${KEY}`);
-  project.writeStack(example("secret-redaction"));
-  const pi = await start({ flags: { stack: "redaction" } });
+  const roles = ["assistant", "toolResult"];
+  const forget = { ...HIDE_KEYS, id: "stored-tokens", effect: "finalize", frequency: undefined, roles };
+  project.writeStack(saying("default", "Ours.", { regex: { rules: [HIDE_KEYS, forget] } }));
+  const pi = await start();
   project.provider.willReply(READ_NOTES, { text: `It is ${KEY}` });
   await pi.turn(`Is it ${KEY}?`);
   const stored = project.read(pi.session.sessionFile!);

@@ -8,7 +8,7 @@ import { errorText } from "../../shared/errors.ts";
 import type { DaemonLink } from "../daemon-link.ts";
 import type { Host, Message } from "../host.ts";
 import type { Secrets } from "../secrets/secrets.ts";
-import { mapJson, mapMessages } from "../secrets/texts.ts";
+import { mapJson, mapQuotedMessages } from "../secrets/texts.ts";
 import type { Report } from "./report.ts";
 import { Rewriter } from "./rewrites.ts";
 import type { Turns } from "./turns.ts";
@@ -38,7 +38,8 @@ async function beforeSummary<Result>(
     const own = stack?.summaryInstructions;
     if (!rules && !own && !secrets.settingsUnder(stack)) return undefined;
     const rewriter: Redactor = {
-      messages: async (messages) => secrets.mask(rules ? await rules.messages(messages) : messages, mapMessages, stack),
+      messages: async (messages) =>
+        secrets.mask(rules ? await rules.messages(messages) : messages, mapQuotedMessages, stack),
       texts: async (value, role) => secrets.mask(rules ? await rules.texts(value, role) : value, mapJson, stack),
     };
     return await redact(rewriter, (typed) =>

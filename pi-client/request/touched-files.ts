@@ -1,19 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
-import { homedir } from "node:os";
-import { relative, resolve, sep } from "node:path";
+import { relative, sep } from "node:path";
 import type { NestedToolCallRecord } from "@earendil-works/pi-ai";
 import { isInside } from "../../daemon/client/index.ts";
 import type { Message } from "../host.ts";
+import { toolTarget } from "./tool-files.ts";
 
 const FILE_TOOLS = ["read", "edit", "write"];
-
-/** Pi's tools take a path with @ or ~ before it. */
-export function toolTarget(cwd: string, path: string): string {
-  return resolve(
-    cwd,
-    path.replace(/^@/, "").replace(/^~(?=$|[\\/])/, () => homedir()),
-  );
-}
 
 /** The project's files that the last reply's calls read or changed, those made from a script included. */
 export function touchedFiles(messages: Message[], cwd: string, project: string): string[] {
@@ -26,7 +18,8 @@ export function touchedFiles(messages: Message[], cwd: string, project: string):
   );
   const files = calls.flatMap(({ name, arguments: args }) => {
     if (!FILE_TOOLS.includes(name) || typeof args?.path !== "string") return [];
-    const target = toolTarget(cwd, args.path);
+    const target = toolTarget(name, args.path, cwd);
+    if (!target) return [];
     // The project, or the file, may have been reached through a link.
     return existsSync(target) ? [target, realpathSync(target)] : target;
   });

@@ -1,12 +1,12 @@
 import type { ToolCallEvent } from "@earendil-works/pi-coding-agent";
-import { Masker, type Paths, SecretKey, SecretSources } from "../../daemon/client/index.ts";
+import { isEnvFile, Masker, type Paths, SecretKey, SecretSources } from "../../daemon/client/index.ts";
 import { errorText } from "../../shared/errors.ts";
 import { ownValue } from "../../shared/json.ts";
 import type { SecretsOf } from "../../shared/pi-protocol.ts";
 import { type Hit, type Masking, PLACEHOLDER, type SecretCount } from "../../shared/secrets.ts";
 import type { SecretSettings } from "../../shared/secrets-schema.ts";
 import { type Host, type Message, storedMessages } from "../host.ts";
-import { targetText } from "../request/tool-guard.ts";
+import { targetText, toolTarget } from "../request/tool-files.ts";
 import { SecretMemory } from "./memory.ts";
 import { restoreCall } from "./restore.ts";
 import { mapJson, mapMessages, type Mapper, mapPayload, textsOf, withNote } from "./texts.ts";
@@ -27,6 +27,7 @@ interface Current {
 export class Secrets {
   private memory: SecretMemory;
   private current?: Current;
+  private readonly namedFiles = new Set<string>();
   private lastRequest?: { opened: Current; hits: Hit[] };
 
   constructor(
@@ -97,14 +98,22 @@ export class Secrets {
     return text && (this.current?.masker.mask(text).text ?? text);
   }
 
+  /** Takes note of the `.env` files in a path or a command, which may lie where nobody would look for them. */
+  notice(text: string, tool = "bash"): void {
+    for (const word of [text, ...text.split(/[\s"'`;|&<>()=]+/), ...text.split(/["']/)]) {
+      const file = isEnvFile(word.replace(/^@/, "")) && toolTarget(tool, word, this.host.ctx.cwd);
+      if (file) this.namedFiles.add(file);
+    }
+  }
+
   /** Puts the values into a call's arguments, or says why it may not run. A throw here blocks the call too. */
   restore(call: ToolCallEvent, stack: SecretsOf | undefined): string | undefined {
     const input = call.input as Record<string, unknown>;
+    for (const text of [input.path, input.command]) if (typeof text === "string") this.notice(text, call.toolName);
     const isLeftOver = this.memory.wasLifted && JSON.stringify(input).search(PLACEHOLDER) >= 0;
     const opened = this.openUnder(stack) ?? (isLeftOver && this.open(stack?.secrets ?? {}));
     if (!opened) return undefined;
-    const [{ ctx }, { masker, sources }] = [this.host, opened];
-    for (const text of [input.path, input.command]) if (typeof text === "string") sources.notice(text, ctx.cwd);
+    const [{ ctx }, { masker }] = [this.host, opened];
     const attempt = (): ReturnType<typeof restoreCall> =>
       restoreCall(masker, call.toolName, input, targetText(call, ctx.cwd));
     let outcome = attempt();
@@ -159,7 +168,7 @@ export class Secrets {
     try {
       const isCurrent = JSON.stringify(settings) === JSON.stringify(this.current?.masker.settings);
       const opened = (isCurrent && this.current) || this.create(settings);
-      opened.masker.learn(opened.sources.read(process.env, this.host.ctx.cwd));
+      opened.masker.learn(opened.sources.read(process.env, this.host.ctx.cwd, this.namedFiles));
       return opened;
     } catch (error) {
       throw new MaskingError(error);

@@ -58,8 +58,9 @@ function mapTool(tool: Tool, change: Change): Tool {
   return mapFields(tool, walk);
 }
 
-function mapBlock(block: Record<string, unknown>, change: Change): unknown {
-  const isUnsigned = !block.redacted && NO_SIGNATURE.test((block.thinkingSignature as string | undefined) ?? "");
+function mapBlock(block: Record<string, unknown>, change: Change, keepsSigned: boolean): unknown {
+  const isUnsigned =
+    !keepsSigned || (!block.redacted && NO_SIGNATURE.test((block.thinkingSignature as string | undefined) ?? ""));
   const field = { text: "text", toolCall: "arguments", thinking: isUnsigned ? "thinking" : undefined }[
     block.type as string
   ];
@@ -67,14 +68,14 @@ function mapBlock(block: Record<string, unknown>, change: Change): unknown {
   return field && mapped !== block[field] ? { ...block, [field]: mapped } : block;
 }
 
-export const mapMessages: Mapper<Message[]> = (messages, change) => {
+export function mapMessages(messages: Message[], change: Change, keepsSigned = true): Message[] {
   const field = (value: unknown, key: string): unknown => {
     if (!value) return value;
     switch (key) {
       case "content":
         return typeof value === "string"
           ? change(value)
-          : mapFields(value, (block) => mapBlock(block as Record<string, unknown>, change));
+          : mapFields(value, (block) => mapBlock(block as Record<string, unknown>, change, keepsSigned));
       case "command":
       case "output":
       case "summary":
@@ -88,7 +89,10 @@ export const mapMessages: Mapper<Message[]> = (messages, change) => {
     }
   };
   return messages.map((message) => mapFields(message, field));
-};
+}
+
+/** A request for a summary quotes thinking as plain text, signed or not. */
+export const mapQuotedMessages: Mapper<Message[]> = (messages, change) => mapMessages(messages, change, false);
 
 /** The prose of any API's payload, without its ids, images and reasoning. */
 export const mapPayload: Mapper<unknown> = (payload, change) => {

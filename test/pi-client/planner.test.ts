@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { Conversations } from "../../daemon/worker/conversation.ts";
 import { HeldStacks } from "../../daemon/worker/held-stacks.ts";
 import { Jobs } from "../../daemon/worker/jobs.ts";
+import { Maskers } from "../../daemon/worker/masking.ts";
 import { Renderer } from "../../daemon/worker/renderer.ts";
 import { createRegistry } from "../../daemon/compiler/registry.ts";
 import { sampleFacts } from "../../daemon/compiler/samples.ts";
@@ -17,7 +18,8 @@ function wire() {
   const stacks = new HeldStacks();
   stacks.jobs.holdStack(source.revision, source.stack);
   const renderer = new Renderer(modules, () => Promise.reject(new Error("No Pi is attached.")));
-  const jobs = new Jobs("/project", stacks, new Conversations(), renderer, modules, { logRequest() {} });
+  const maskers = new Maskers({ project: "/project", state: "/state" });
+  const jobs = new Jobs("/project", stacks, new Conversations(), renderer, modules, maskers, { logRequest() {} });
   const audience = { projectCode: false, pi: { clientId: "pi", sessionId: "s", packages: { macros: [], slots: [] } } };
   const answers: string[] = [];
   const mutate = async (request: any) => {

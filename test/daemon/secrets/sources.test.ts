@@ -40,12 +40,9 @@ test("finds the files of subfolders and follows changes, but not examples or pac
   expect(listed(sources)).toEqual([]);
   scratch.write("project/apps/web/.env.local", "B_KEY=birch-0043");
   scratch.write("project/keys/mail.txt", "C_KEY=cedar-0044");
-  scratch.write("elsewhere/prod.env", "D_KEY=damson-0045");
-  sources.notice("cat ../elsewhere/prod.env | head", scratch.paths.project);
   expect(listed(sources, { LICENCE: "elder-0046", EDITOR: "/usr/bin/vi" })).toEqual([
     "keys/mail.txt C_KEY cedar-0044",
     "apps/web/.env.local B_KEY birch-0043",
-    "../elsewhere/prod.env D_KEY damson-0045",
     "env LICENCE elder-0046",
   ]);
   expect(
