@@ -6,6 +6,7 @@ import { JsonDocument } from "../daemon/store/json-document.ts";
 import { formatDiagnostic } from "../shared/diagnostics.ts";
 import type { Facts } from "../shared/facts.ts";
 import { isRecord } from "../shared/json.ts";
+import { loreSchema } from "../shared/lorebook.ts";
 import { ruleSchema, stackSchema } from "../shared/stack-schema.ts";
 import { compile, render } from "./support/compile.ts";
 import { ROOT, rule, validate } from "./support/stacks.ts";
@@ -134,6 +135,7 @@ test.each([
   ["docs/stacks.md", stackSchema.shape.items.element.shape],
   ["docs/stacks.md", stackSchema.shape.context.unwrap().shape],
   ["docs/regex.md", ruleSchema.shape],
+  ["docs/lore.md", loreSchema.shape],
 ])("%s names every field of its subject", (page, shape) => {
   const named = read(page).match(/(?<=`)[\w$]+(?=[.`])/g) ?? [];
   expect(named).toEqual(expect.arrayContaining(Object.keys(shape)));
