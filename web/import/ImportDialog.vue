@@ -36,19 +36,26 @@ const problems = computed(() =>
     .map((problem) => withPlace(problem)),
 );
 
-const replaced = computed(() => (plan.outcome?.exists ? plan.outcome.selector : undefined));
+/** The stacks that the import changes or replaces. */
+const replaced = computed(() =>
+  (plan.outcome ? (plan.outcome.stacks ?? [plan.outcome]) : []).filter(({ exists }) => exists),
+);
+const taken = computed(() =>
+  replaced.value.filter(({ selector }) => selector !== plan.request.into).map(({ id }) => id),
+);
 const { data: existing } = useQuery(
   ["stacks"],
-  () => replaced.value,
-  (id) => api.stacks.get.query({ id }),
+  () => replaced.value.map(({ selector }) => selector),
+  (ids) => Promise.all(ids.map((id) => api.stacks.get.query({ id }))),
 );
 /** How the import takes effect with no one activating it, if it does. */
 const effect = computed(() => {
-  if (!replaced.value) return undefined;
-  const names = sessions.running(replaced.value).map(({ id }) => sessions.nameOf(id));
+  const names = replaced.value
+    .flatMap(({ selector }) => sessions.running(selector))
+    .map(({ id }) => sessions.nameOf(id));
   if (names.length) return t("import.inUse", { names: names.join(", ") });
-  const { stack, file = "" } = existing.value ?? {};
-  return (stack?.autoActivate ?? baseName(file) === "default.json") ? t("import.activatesItself") : undefined;
+  const activates = existing.value?.some(({ stack, file }) => stack?.autoActivate ?? baseName(file) === "default.json");
+  return activates ? t("import.activatesItself") : undefined;
 });
 
 watch(
@@ -63,10 +70,15 @@ watch(
 );
 
 async function submit(): Promise<void> {
-  const { selector, id, file } = await api.stacks.import.mutate({ ...plan.request, overwrite: plan.choices.overwrite });
+  const {
+    selector,
+    id,
+    file,
+    stacks = [{ id }],
+  } = await api.stacks.import.mutate({ ...plan.request, overwrite: plan.choices.overwrite });
   await library.open({ scope: parseSelector(selector).scope ?? "project", file });
   navigation.view = "stacks";
-  notices.tell(t("import.done", { id }));
+  notices.tell(t("import.done", { id: stacks.map((stack) => stack.id).join(", ") }));
   moveFocus("[data-focus=stack]");
 }
 </script>
@@ -74,7 +86,7 @@ async function submit(): Promise<void> {
 <template>
   <ModalDialog
     :title="t('import.title', { name: upload.fileName })"
-    :description="t(replaced ? 'import.whyExisting' : 'import.why')"
+    :description="t(replaced.length ? 'import.whyExisting' : 'import.why')"
     :error="plan.error"
     :wide="Boolean(plan.outcome?.report)"
     :submit
@@ -86,15 +98,20 @@ async function submit(): Promise<void> {
         </p>
         <ImportOptions :model-value="plan.choices" :found="plan.found" />
         <CheckField
-          v-if="plan.outcome?.exists && !joinsStack(plan.found)"
+          v-if="taken.length && !joinsStack(plan.found)"
           v-model="plan.choices.overwrite"
-          :label="t('import.overwrite', { id: plan.outcome.id })"
+          :label="t('import.overwrite', { id: taken.join(', ') })"
           :hint="t('import.overwriteHint')"
         />
         <CheckField
           v-else-if="plan.outcome?.lorebook?.replaces"
           v-model="plan.choices.overwrite"
           :label="t('import.overwriteBook', { name: plan.outcome.lorebook.name })"
+        />
+        <CheckField
+          v-else-if="plan.found.counts?.rules"
+          v-model="plan.choices.overwrite"
+          :label="t('import.overwriteRules')"
         />
         <NoteBanner v-if="effect" level="warning" :text="effect" />
         <FieldNotes :problems />

@@ -30,13 +30,18 @@ const addCard = (file: File): Promise<void> => notices.attempt(async () => (choi
 
 <template>
   <SelectField
-    v-if="joinsStack(found)"
+    v-if="joinsStack(found) || found.counts?.rules"
     v-model="choices.into"
-    :label="t(found.kind === 'regex' ? 'import.into' : 'import.bookInto')"
+    :label="t(found.kind === 'lorebook' ? 'import.bookInto' : 'import.into')"
     :options="stacks"
   />
-  <template v-else>
-    <TextField v-model="choices.id" :label="t('common.id')" :placeholder="found.id" />
+  <template v-if="!joinsStack(found)">
+    <TextField
+      v-if="(found.counts?.agents ?? 1) === 1"
+      v-model="choices.id"
+      :label="t('common.id')"
+      :placeholder="found.id"
+    />
     <ScopeField v-model="choices.scope" />
   </template>
   <SelectField

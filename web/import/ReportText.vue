@@ -8,6 +8,8 @@ const { markdown } = defineProps<{ markdown: string }>();
 /** A report names the command line's flags. Here the same choices are fields of the import dialog. */
 const FIELDS = new Map<string, MessageKey[]>([
   ["--character-id", ["import.order"]],
+  ["--into", ["import.into"]],
+  ["--overwrite", ["import.overwriteRules"]],
   ["--card", ["import.card"]],
   ["--set", ["import.char", "import.user"]],
   ["--set char=NAME", ["import.char"]],

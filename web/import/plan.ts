@@ -34,7 +34,7 @@ interface ImportPlan {
 
 /** Such a file makes no stack of its own. */
 export function joinsStack(outcome?: Outcome): boolean {
-  return outcome?.kind === "regex" || outcome?.kind === "lorebook";
+  return outcome !== undefined && ["regex", "lorebook", "rules"].includes(outcome.kind);
 }
 
 /** The options of one import, tried out by a dry run whenever they change. */
@@ -46,6 +46,14 @@ export function useImportPlan(upload: Upload): ImportPlan {
   const request = computed((): Request => {
     const { id = plain.data.value?.id ?? "", scope, order, char, user, card, into, keepTools } = choices;
     if (joinsStack(plain.data.value)) return { ...upload, into };
+    const { counts } = plain.data.value ?? {};
+    // Several agents keep their own ids.
+    if (counts)
+      return {
+        ...upload,
+        id: `${scope}:${parseSelector(choices.id?.trim() ?? "").id}`,
+        into: counts.rules ? into : undefined,
+      };
     return {
       ...upload,
       id: `${scope}:${parseSelector(id.trim()).id}`,
@@ -63,7 +71,9 @@ export function useImportPlan(upload: Upload): ImportPlan {
   const isReady = computed(() => {
     if (!outcome.value || error.value) return false;
     const joins = joinsStack(outcome.value);
-    const replaces = outcome.value.lorebook?.replaces || (outcome.value.exists && !joins);
+    const { lorebook, exists, counts } = outcome.value;
+    // Among several agents, one whose id is taken is left out.
+    const replaces = lorebook?.replaces || (exists && !joins && (counts?.agents ?? 1) === 1);
     return (!joins || Boolean(choices.into)) && (!replaces || choices.overwrite === true);
   });
 

@@ -1,11 +1,15 @@
 import { api } from "../connection/api.ts";
 import { useNavigation } from "../shell/navigation.ts";
 import { useNotices } from "../shell/notices.ts";
-import { type Upload, uploadOf } from "./upload.ts";
+import { folderUploadOf, type Upload, uploadOf } from "./upload.ts";
 
-export function startImport(file: File): Promise<void> {
+/** Of one file, or of a folder's files. */
+export function startImport(picked: File | File[]): Promise<void> {
   return useNotices().attempt(async () => {
-    useNavigation().dialog = { name: "import", upload: await uploadOf(file) };
+    useNavigation().dialog = {
+      name: "import",
+      upload: await (Array.isArray(picked) ? folderUploadOf(picked) : uploadOf(picked)),
+    };
   });
 }
 

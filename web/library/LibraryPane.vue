@@ -3,6 +3,7 @@ import { Plus } from "@lucide/vue";
 import { computed, ref } from "vue";
 import { t } from "../i18n/index.ts";
 import FileButton from "../import/FileButton.vue";
+import FolderButton from "../import/FolderButton.vue";
 import { startImport } from "../import/start.ts";
 import { useNavigation } from "../shell/navigation.ts";
 import NoteBanner from "../ui/NoteBanner.vue";
@@ -32,6 +33,7 @@ const deleted = computed(() => library.deleted.filter(({ selector }) => matches(
         <Plus />{{ t("library.new") }}
       </button>
       <FileButton :label="t('import.button')" @pick="startImport" />
+      <FolderButton />
     </div>
     <NoteBanner v-if="library.error" level="error" :text="library.error" />
     <div class="scroll">

@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { t } from "../i18n/index.ts";
 import FileButton from "../import/FileButton.vue";
+import FolderButton from "../import/FolderButton.vue";
 import { startImport } from "../import/start.ts";
 import { useNavigation } from "../shell/navigation.ts";
 import { useCatalog } from "./catalog.ts";
@@ -28,6 +29,7 @@ const navigation = useNavigation();
         <div class="drop row">
           <p class="grow muted">{{ t("welcome.drop") }}</p>
           <FileButton :label="t('import.choose')" @pick="startImport" />
+          <FolderButton />
         </div>
       </section>
     </div>

@@ -66,7 +66,7 @@ export class AgentImport {
     if (found.rules.length && into !== undefined) await this.addRules(found.rules, into);
     else
       for (const { path } of found.rules)
-        this.report.add("manual", "Rules need a stack. Name it with --into.", this.shown(path));
+        this.report.add("manual", "Rules need a stack. Name it with `--into`.", this.shown(path));
 
     const [refusal] = this.refusals;
     const stacks = [...this.made, ...(this.joined ? [this.joined] : [])];
@@ -171,7 +171,7 @@ export class AgentImport {
       const origin = this.shown(rule.path);
       const former = whole.items.find(({ source }) => ownValue(source, "rule") === origin);
       if (former && !this.request.overwrite) {
-        this.report.add("changed", "The stack has these already. --overwrite replaces them.", origin);
+        this.report.add("changed", "The stack has these already. `--overwrite` replaces them.", origin);
         continue;
       }
       const body = this.bodyOf(rule, scope, version.file, report);
