@@ -54,3 +54,20 @@ test("a stack without a lorebook starts an empty one", async ({ open, project })
   await expect(editor.page.getByText("This book has no entries yet.")).toBeVisible();
   expect(onDisk(project, "guide")).toMatchObject({ lore: { books: ["guide"] }, items: [{}, { slot: "lore" }, {}] });
 });
+
+test("a dropped card goes on top of a preset, and keeps tools only if asked", async ({ open, project }) => {
+  const editor = await open({ id: "tales", syntax: "sillytavern", items: [block("main", "Be {{char}}."), history()] });
+  await editor.dropFile("Mira.json", { name: "Mira", first_mes: "Ahoy." });
+  await expect(editor.dialog).toContainText("The model has no tools.");
+  await editor.field("Play with the preset").selectOption("project:tales");
+  await editor.field("Keep Pi's tools").check();
+  await expect(editor.dialog).toContainText("The model keeps Pi's tools");
+  await editor.dialog.getByRole("button", { name: "Import", exact: true }).click();
+
+  await expect(editor.preview).toContainText("Be Mira.");
+  expect(JSON.parse(project.readStack("mira"))).toMatchObject({
+    extends: "project:tales",
+    items: [{ greeting: true }],
+  });
+  expect(project.readStack("mira")).not.toContain("tools");
+});

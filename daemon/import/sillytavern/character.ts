@@ -12,7 +12,7 @@ import { reportCard, reportExtensions, reportMacros, reportNames } from "./lefto
 import { overriding, type Sources } from "./markers.ts";
 import { headingOf, markerOf } from "./place.ts";
 import { stockPreset } from "./preset.ts";
-import { convertScripts, inRunningOrder } from "./regex.ts";
+import { amongInherited, convertScripts } from "./regex.ts";
 import type { Report } from "./report.ts";
 import { toolsOf } from "./settings.ts";
 
@@ -96,8 +96,9 @@ export function convertCharacter(
   const sources = { formats: stockPreset().formats, card, variables, report };
   const added = newItems(parent.items, sources);
   reportMacros(added, variables, report);
-  const ruleIds = new UniqueIds(parent.regex?.rules.map(({ id }) => id));
-  const rules = inRunningOrder(convertScripts(card.extensions.regex_scripts, ruleIds, report));
+  const inherited = parent.regex?.rules ?? [];
+  const ruleIds = new UniqueIds(inherited.map(({ id }) => id));
+  const rules = amongInherited(convertScripts(card.extensions.regex_scripts, ruleIds, report), inherited);
   reportExtensions(card.extensions, report);
   return {
     syntax: "sillytavern",

@@ -4,6 +4,7 @@ import { visitExpressions } from "../../compiler/template/ast.ts";
 import { isForeign, mayPrint } from "../../compiler/dialects/sillytavern/analysis.ts";
 import { DEFAULT_NAMES, isCharacterField } from "../../compiler/dialects/sillytavern/character.ts";
 import { findMacro } from "../../compiler/dialects/sillytavern/macros.ts";
+import { settingValue } from "../../compiler/dialects/sillytavern/settings.ts";
 import { sillyTavern } from "../../compiler/dialects/sillytavern/dialect.ts";
 import { parseTemplate } from "../../compiler/dialects/index.ts";
 import type { Card } from "./card.ts";
@@ -125,13 +126,18 @@ export function reportExtensions(extensions: unknown, report: Report): void {
 }
 
 /** Macros that will be sent as they are written, and names that have no value yet. */
-export function reportMacros(items: Item[], variables: Record<string, string>, report: Report): void {
+export function reportMacros(
+  items: Pick<Item, "name" | "content" | "enabled">[],
+  variables: Record<string, string>,
+  report: Report,
+): void {
   const texts = [...items, ...Object.entries(variables).map(([name, content]) => ({ name, content, enabled: true }))];
+  const isUnset = (macro: string): boolean => ownValue(variables, macro) === undefined;
   for (const { name, content = "", enabled } of texts) {
     const { nodes, problems } = parseTemplate(sillyTavern, content);
     const used = new Set<string>();
     visitExpressions(nodes, (expression) => used.add(expression.name));
-    const unknown = [...used].filter((macro) => isForeign(macro) && ownValue(variables, macro) === undefined);
+    const unknown = [...used].filter((macro) => isForeign(macro) && isUnset(macro));
     const section = enabled ? "manual" : "changed";
     const where = enabled ? "" : " in disabled items";
     for (const macro of unknown)
@@ -147,6 +153,12 @@ export function reportMacros(items: Item[], variables: Record<string, string>, r
         section,
         `Macros${where} that lack a closing tag or have the wrong arguments are sent as written.`,
         name,
+      );
+    for (const macro of [...used].filter((known) => enabled && isUnset(known) && settingValue(known) !== undefined))
+      report.add(
+        "changed",
+        "Macros for SillyTavern's own settings print a stock value, or the stack variable of their name.",
+        `{{${macro}}} in ${name}`,
       );
     if (enabled && used.has("summary") && !variables.summary)
       report.add("changed", "`{{summary}}` is empty unless you set the stack variable `summary`.", name);

@@ -133,10 +133,21 @@ export function convertScripts(scripts: unknown, ids: UniqueIds, report: Report)
   });
 }
 
-/** A stored message is rewritten on arrival, so before any script for the prompt sees it. */
+/** A stored message is rewritten on arrival, then come the scripts for the prompt, and the speakers' names are last. */
+function stepOf({ source, pattern }: Rule): number {
+  return ownValue(source?.sillytavern, "promptOnly") === false ? 0 : !source && pattern === "^" ? 2 : 1;
+}
+
 export function inRunningOrder(rules: Rule[]): Rule[] {
-  const runsLater = ({ source }: Rule): number => Number(ownValue(source?.sillytavern, "promptOnly") !== false);
-  return rules.toSorted((a, b) => runsLater(a) - runsLater(b));
+  return rules.toSorted((a, b) => stepOf(a) - stepOf(b));
+}
+
+/** For a stack that inherits rules: each of its own names the one that it must run before. */
+export function amongInherited(rules: Rule[], inherited: Rule[]): Rule[] {
+  return inRunningOrder(rules).map((rule) => ({
+    ...rule,
+    before: inherited.find((other) => stepOf(other) > stepOf(rule))?.id,
+  }));
 }
 
 /** SillyTavern's way of putting the speaker's name before each message. */

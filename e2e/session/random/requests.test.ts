@@ -2,7 +2,7 @@ import type { ExtensionFactory } from "@earendil-works/pi-coding-agent";
 import * as fc from "fast-check";
 import { API_NAMES, type ApiName } from "../../support/provider.ts";
 import { test } from "../../support/test.ts";
-import { stacks } from "./stacks.ts";
+import { LOREBOOK, stacks } from "./stacks.ts";
 import { CONVERSATION_STEPS, turn } from "./steps.ts";
 import { KEY, LENGTH, SEED, Trial } from "./trial.ts";
 
@@ -44,6 +44,7 @@ test.for(MODELS)(
       last: turn,
     });
     const property = fc.asyncProperty(cases, ({ stack, id, reasoning, neighbours, steps, last }) => {
+      project.write(".pi/forge/lorebooks/coast.json", LOREBOOK);
       project.writeStack(stack);
       project.write("AGENTS.md", `The gate opens to ${KEY}.`);
       const model = { id, reasoning, compat: { supportsMidConvoSystemMessages: midConversation } };

@@ -1,6 +1,7 @@
 // A new item, history option, rule or setting is one more entry in its list here.
 import * as fc from "fast-check";
 import { MESSAGE_ROLES } from "../../../shared/conversation.ts";
+import { entry, world } from "../../../test/support/lore.ts";
 import { DENIED_CALL, HIDE_KEYS, KEY } from "./trial.ts";
 
 function anyOf<Fields extends object>(fields: { [Name in keyof Fields]: fc.Arbitrary<Fields[Name]> }) {
@@ -17,6 +18,7 @@ const SLOTS = [
   { slot: "project-context" },
   { slot: "pi-section", options: { name: "project_context" } },
   { slot: "pi-section" },
+  { slot: "lore" },
 ];
 
 const ITEMS = [
@@ -52,7 +54,16 @@ const RULES = [
 ];
 const RULE_OPTIONS = { frequency: fc.constantFrom("turn", "request"), minDepth: small, maxMessages: small };
 
+/** An entry for each place, with the key in it. None is left to chance, which no preview can foresee. */
+export const LOREBOOK = world(
+  entry(`The tide follows the moon and ${KEY}.`, ["tide"], { sticky: 3, cooldown: 2 }),
+  entry(`The moon knows ${KEY}.`, ["moon"], { position: 4, depth: 1, role: 2 }),
+  entry(`Look behind ${KEY}.`, ["/look|try/i"], { position: 4, depth: 0 }),
+  entry(`{{char}} holds ${KEY}.`, [], { position: 2, delay: 3 }),
+);
+
 const SETTINGS = {
+  lore: fc.constant({ books: ["coast"] }),
   schemaVersion: fc.constantFrom(1, 2),
   syntax: fc.constantFrom(undefined, "sillytavern"),
   mode: fc.constantFrom("replace", "append", "prepend"),

@@ -3,6 +3,7 @@ import * as fc from "fast-check";
 import { API_NAMES } from "../../support/provider.ts";
 import { block, example, history } from "../../support/stacks.ts";
 import { test } from "../../support/test.ts";
+import { LOREBOOK } from "./stacks.ts";
 import { CONVERSATION_STEPS, earlierMessage, nothing, step, turn, willCall } from "./steps.ts";
 import { DENIED_CALL, HIDE_KEYS, KEY, LENGTH, SEED, Trial } from "./trial.ts";
 
@@ -48,6 +49,12 @@ const STACKS = [
   },
   {
     ...GUARDS,
+    id: "glossary",
+    lore: { books: ["coast"] },
+    items: [block("main", "Work."), { kind: "slot", id: "lore", slot: "lore", role: "system" }, history()],
+  },
+  {
+    ...GUARDS,
     id: "stepping",
     context: { followUps: "keep-layout" },
     items: [block("main", TRIMS), history({ maxMessages: 8, step: 4, keepToolResults: 4 })],
@@ -67,6 +74,7 @@ const fileOf = (id: string) => `.pi/forge/prompt-stacks/${id}.json`;
 const activeId = ({ pi }: Trial) => IDS.find((id) => pi.status?.includes(id)) ?? IDS[0]!;
 
 function mend({ project, damaged }: Trial): void {
+  project.write(".pi/forge/lorebooks/coast.json", LOREBOOK);
   for (const stack of STACKS) project.writeStack(stack);
   damaged.clear();
 }

@@ -23,12 +23,15 @@ const MIRA = card({
   system_prompt: "{{original}} And the card's.",
   post_history_instructions: "Be brief.",
   character_book: { entries: [lore("Fog.", 0), lore("Mira: First.", 5), lore("Mira: Last.", 6)] },
-  extensions: { depth_prompt: { prompt: "It rains.", depth: 1 }, regex_scripts: [script("/Come/", "Step")] },
+  extensions: {
+    depth_prompt: { prompt: "It rains.", depth: 1 },
+    regex_scripts: [script("/^Come/", "Step"), script("/hello/", "hullo", { promptOnly: false })],
+  },
 });
 
-async function request({ $lorebooks: lorebooks, items, ...stack }: Stack) {
-  const placed = items.map((item) => ({ ...item, before: undefined, after: undefined }));
-  const { system, messages } = await compile(JSON.stringify({ ...stack, items: placed }), { lorebooks });
+async function request({ $lorebooks: lorebooks, ...stack }: Stack) {
+  const placed = JSON.stringify(stack, (key, value) => (key === "before" || key === "after" ? undefined : value));
+  const { system, messages } = await compile(placed, { lorebooks });
   return [system, ...messages];
 }
 
@@ -36,7 +39,7 @@ test.for([
   [[builtIn("main"), ...MARKERS, HISTORY, builtIn("jailbreak"), inChat("Steady.", 1)], {}],
   [[builtIn("main", { forbid_overrides: true }), ...MARKERS, HISTORY], { squash_system_messages: true }],
   [[HISTORY, ...MARKERS], { new_example_chat_prompt: "[Sample]", new_chat_prompt: "[Begin]" }],
-  [[builtIn("main"), HISTORY], { extensions: { regex_scripts: [script("/hello/", "hail")] } }],
+  [[builtIn("main"), HISTORY], { names_behavior: 2, extensions: { regex_scripts: [script("/hullo/", "hail")] } }],
 ] as const)(
   "a card on a preset sends what the two imported as one do: %#",
   async ([prompts, settings], { run, resolved }) => {

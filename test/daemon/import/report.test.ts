@@ -9,6 +9,7 @@ test.each([
   ["depth is not a number", inChat("a", "3"), "a"],
   ["`injection_position` in quotes", inChat("a", 3, { injection_position: "1" }), "a"],
   ["Unknown macros are sent as written", prompt("{{weather::{{user}}}}", { name: "Sky" }), "{{weather}} in Sky"],
+  ["own settings print a stock value", prompt("{{chatStart}}", { name: "Top" }), "{{chatStart}} in Top"],
   ["lack a closing tag", prompt("{{if .a}}", { name: "Open" }), "Open"],
   ["turns into the name", prompt("<user>x</user>", { name: "XML" }), "XML"],
   ["`{{summary}}` is empty", prompt("{{summary}}", { name: "So far" }), "So far"],
