@@ -17,9 +17,11 @@ function readsReplies(stack: Stack): boolean {
   );
 }
 
+const known = new WeakMap<Stack, Requirements>();
+
 /** All that a Pi must send, enforce and ask about for this stack. */
 export function requirementsOf(stack: Stack): Requirements {
-  return {
+  const requirements = known.get(stack) ?? {
     tools: stack.tools,
     skills: stack.skills,
     secrets: stack.secrets,
@@ -32,4 +34,6 @@ export function requirementsOf(stack: Stack): Requirements {
     finalizedRoles: finalizeRules(stack).flatMap((rule) => rule.roles ?? []),
     guardsFiles: fileRules(stack).length > 0,
   };
+  known.set(stack, requirements);
+  return requirements;
 }

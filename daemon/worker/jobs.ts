@@ -28,6 +28,9 @@ import type { HeldStacks } from "./held-stacks.ts";
 import { type Audience, parseTurn, type Renderer } from "./renderer.ts";
 import type { RequestTrace } from "./request-trace.ts";
 
+/** Explaining a request is for later readers, so it leaves the cores to the Pi that is still sending it. */
+const LOG_DELAY_MS = 100;
+
 /** What the worker asks of the main thread. */
 export interface Host {
   moduleNumbered(number: number, file: string): void;
@@ -37,6 +40,7 @@ export interface Host {
 
 /** What a Pi's requests ask of the worker. */
 export class Jobs {
+  private readonly unlogged: (() => void)[] = [];
   private logging = Promise.resolve();
 
   constructor(
@@ -74,10 +78,8 @@ export class Jobs {
     const { plan, findings } = stack
       ? layOut({ ...situation, stack, turn: conversation.turn(rendered?.turn ?? parseTurn(request.turn)) })
       : { plan: untouchedPlan(facts, messages), findings: [] };
-    // Explaining the request is for later readers, so the Pi does not wait for it.
-    setImmediate(() =>
-      this.log(conversation.trace.entryFor(request, audience.pi.sessionId, { plan, facts, stack }), masking),
-    );
+    const planned = { plan, facts, stack, at: Date.now() };
+    this.logSoon(() => this.log(conversation.trace.entryFor(request, audience.pi.sessionId, planned), masking));
     const variablesChanged = rendered && JSON.stringify(rendered.variables) !== JSON.stringify(variables);
     const answer = {
       ...conversation.encode(plan),
@@ -92,7 +94,8 @@ export class Jobs {
 
   /** Resolves once every request that was planned before is in the log. */
   logged(): Promise<void> {
-    return new Promise((resolve) => setImmediate(() => resolve(this.logging)));
+    for (const log of this.unlogged.splice(0)) log();
+    return this.logging;
   }
 
   /** Runs the rules that act outside a request's layout: on a finished message, or on what a summary is made from. */
@@ -136,6 +139,10 @@ export class Jobs {
 
   cleanUp(): Promise<void> {
     return this.modules.cleanUp();
+  }
+
+  private logSoon(log: () => void): void {
+    if (this.unlogged.push(log) === 1) setTimeout(() => void this.logged(), LOG_DELAY_MS);
   }
 
   /** An entry whose texts cannot be masked goes without them. */

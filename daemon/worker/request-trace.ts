@@ -29,7 +29,7 @@ export class RequestTrace {
   entryFor(
     request: PlanRequest,
     sessionId: string,
-    { plan, facts, stack }: { plan: Plan; facts: Facts; stack?: Stack },
+    { plan, facts, stack, at }: { plan: Plan; facts: Facts; stack?: Stack; at: number },
   ): Omit<LogEntry, "change"> & { change?: Change } {
     const { requestId: id, sessionName, kind, place, stack: ref } = request;
     const { units, tokens } = describe(plan);
@@ -56,7 +56,7 @@ export class RequestTrace {
     const { ruleCounts } = plan;
     const lore = kind === "first" ? plan.lore : undefined;
     return {
-      request: { id, sessionId, sessionName, at: Date.now(), kind, stack: ref, model, tokens, ruleCounts, lore, cache },
+      request: { id, sessionId, sessionName, at, kind, stack: ref, model, tokens, ruleCounts, lore, cache },
       change,
       previousId: previous?.id,
     };

@@ -4,8 +4,8 @@ import { againstStock, type Figure } from "./figures.ts";
 import { resume, timeToRequest, writeBenchStack } from "./workload.ts";
 
 const WARM_UP_TURNS = 3;
-/** Lets one Pi finish with its turn before the other's is timed. */
-const PAUSE_MS = 50;
+/** Lets one Pi finish with its turn, and the daemon log it, before the other's is timed. */
+const PAUSE_MS = 200;
 const SIZES = [
   { messages: 100, pairs: 21, limit: 1.5 },
   { messages: 1000, pairs: 21, limit: 1.25 },
