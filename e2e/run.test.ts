@@ -155,7 +155,8 @@ for (const [name, args, ending] of [
     const [stdout, closed] = await Promise.all([text(child.stdout), once(child, "close")]);
     expect(closed).toEqual(ending);
     expect(stdout.includes("Not all runs were made")).toBe(name === "the command");
-    expect(pids.filter(isAlive)).toEqual([]);
+    // A daemon closes its port a moment before its process ends.
+    await expect.poll(() => pids.filter(isAlive)).toEqual([]);
     expectNothingLeft(project);
   });
 }

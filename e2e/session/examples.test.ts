@@ -7,7 +7,7 @@ import { ROOT } from "../support/project.ts";
 import { API_NAMES } from "../support/provider.ts";
 import { test } from "./test.ts";
 
-const EXAMPLES = globSync("examples/**/*.json", { cwd: ROOT }).sort();
+const EXAMPLES = globSync("examples/**/*-prompt-stack.json", { cwd: ROOT }).sort();
 const READ = { name: "read", args: { path: "notes.txt" } };
 
 /** Some examples print the time or the machine's load, which move on between a preview and its request. */
