@@ -99,7 +99,11 @@ export const lorebookSchema = z
 /** A stack's `lore`. */
 export const loreSchema = z.looseObject({
   books: z
-    .array(z.string().regex(BOOK_NAME, { error: ({ input }) => `${quote(input)} is not a lorebook's name. Write its file name, with no folder.` }))
+    .array(
+      z.string().regex(BOOK_NAME, {
+        error: ({ input }) => `${quote(input)} is not a lorebook's name. Write its file name, with no folder.`,
+      }),
+    )
     .optional()
     .describe("Files in the lorebooks folder beside prompt-stacks, without .json."),
   characterBook: z.string().optional().describe("The one of the books whose entries go before all others."),

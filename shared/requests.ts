@@ -162,7 +162,11 @@ export function requestsText(requests: LoggedRequest[], whole: ProviderUsage[] =
       : ["-", "-", "-"]),
   ]);
   const [top, ...lines] = table([header, ...rows]).split("\n");
-  const explained = requests.flatMap((request, index) => [lines[index], ...(request.lore ? loreLines(request.lore) : []).map((line) => `  ${line}`), ...notesOn(request)]);
+  const explained = requests.flatMap((request, index) => [
+    lines[index],
+    ...(request.lore ? loreLines(request.lore) : []).map((line) => `  ${line}`),
+    ...notesOn(request),
+  ]);
   const intact = requests.some((request) => request.cache) && !requests.some((request) => request.cache?.break);
   return [
     top,

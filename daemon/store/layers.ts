@@ -6,7 +6,6 @@ import type { StackRef } from "../../shared/pi-protocol.ts";
 import { narrowed } from "../../shared/policy.ts";
 import { staticValues } from "../../shared/render-context.ts";
 import { keepingSecrets } from "../../shared/secrets.ts";
-import type { SecretSettings } from "../../shared/secrets-schema.ts";
 import { NO_STACK } from "../../shared/selector.ts";
 import { type Item, type ItemHome, OWN_FIELDS, type Rule, type Stack, stackSchema } from "../../shared/stack-schema.ts";
 import { historySlots, isSlot } from "../compiler/items.ts";
@@ -120,7 +119,7 @@ function addLayer(stack: Stack, layer: Stack, name: string): void {
   if (rules.length) stack.regex = { ...stack.regex, rules: [...(stack.regex?.rules ?? []), ...rules] };
   for (const kind of ["tools", "skills"] as const)
     stack[kind] = narrowed(stack[kind], layer[kind]) as Stack[typeof kind];
-  stack.secrets = keepingSecrets(layer.secrets as SecretSettings, stack.secrets as SecretSettings);
+  stack.secrets = keepingSecrets(layer.secrets, stack.secrets);
 }
 
 /** The assistant's opening words, which must stay last. */

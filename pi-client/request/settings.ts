@@ -34,14 +34,8 @@ function nodesIn(list: unknown): Node[] {
 }
 
 function textIn({ text, content }: Node): unknown {
-  return (
-    text ??
-    (Array.isArray(content)
-      ? nodesIn(content)
-          .flatMap(({ text }) => text ?? [])
-          .join("\n")
-      : content)
-  );
+  const texts = nodesIn(content).flatMap(({ text }) => (typeof text === "string" ? text : []));
+  return text ?? (Array.isArray(content) ? texts.join("\n") : content);
 }
 
 /** The texts that become a block each. */

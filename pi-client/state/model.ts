@@ -33,7 +33,7 @@ export function modelFacts(
   return {
     model: { provider, id, api, contextWindow },
     traits: {
-      compat: { ...(compat as object | undefined) },
+      compat: { ...compat },
       thinkingLevel,
       takesImages: input.includes("image"),
       maxTokens: model.maxTokens,

@@ -25,7 +25,8 @@ function caseSlip(pattern: string, names: string[]): string | undefined {
 function patternSlip(resource: Resource, pattern: string): string | undefined {
   if (pattern !== pattern.trim() || !pattern)
     return "matches nothing. Write the name with no space or line break around it.";
-  if (/[,;|]/.test(pattern) && !pattern.includes("(")) return "matches nothing. Give each name its own entry in the list.";
+  if (/[,;|]/.test(pattern) && !pattern.includes("("))
+    return "matches nothing. Give each name its own entry in the list.";
   if (/[()[\]^$?\\]/.test(pattern))
     return "matches nothing. A pattern is a whole name with * for any text, and cannot look at arguments.";
   if (resource === "skills") return undefined;
@@ -39,7 +40,11 @@ export function checkPolicies(stack: Stack): Finding[] {
       const message = "has both an allow and a deny list. Keep one of them.";
       return [{ level: "error", code: "mixed-policy", path: [resource], message }];
     }
-    const lists = { allow: policy?.allow, deny: policy?.deny, initial: resource === "tools" ? stack.tools?.initial : [] };
+    const lists = {
+      allow: policy?.allow,
+      deny: policy?.deny,
+      initial: resource === "tools" ? stack.tools?.initial : [],
+    };
     return Object.entries(lists).flatMap(([list, patterns = []]) =>
       patterns.flatMap((pattern, index) => {
         const slip = patternSlip(resource, pattern);

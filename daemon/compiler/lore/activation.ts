@@ -64,7 +64,9 @@ export class Activation {
   private hitsOf(pass: number, level: number): Hit[] {
     const { timers, shelf } = this.turn;
     const isDue = ({ delayUntilRecursion, excludeRecursion }: Entry): boolean =>
-      pass === 1 ? !delayUntilRecursion : delayUntilRecursion <= level && !(excludeRecursion && shelf.settings.recursive);
+      pass === 1
+        ? !delayUntilRecursion
+        : delayUntilRecursion <= level && !(excludeRecursion && shelf.settings.recursive);
     const candidates = [...this.awake].filter((entry) => timers.isSticky(entry) || isDue(entry));
     const hits: Hit[] = [];
     for (const [entry, { holds, keys, score }] of this.matchAll(candidates)) {
@@ -84,7 +86,8 @@ export class Activation {
       scan.hasPatterns(entry) ? "patterned" : "plain",
     );
     plain.forEach(match);
-    const nameOf = (entry: Entry): string => `A regex key of ${quote(entryTitle(entry))} in the lorebook "${entry.book}"`;
+    const nameOf = (entry: Entry): string =>
+      `A regex key of ${quote(entryTitle(entry))} in the lorebook "${entry.book}"`;
     runEachWithinLimit(patterned, scan.chars, match, nameOf);
     return matches;
   }

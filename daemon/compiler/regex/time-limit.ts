@@ -25,7 +25,12 @@ function completesWithin(timeout: number, job: () => void): boolean {
  * Runs each job under the time limit for `chars` of text. Starting a timer costs more than most patterns do, so they
  * share one; a job that is interrupted gets a second try with the whole allowance to itself.
  */
-export function runEachWithinLimit<Job>(jobs: Job[], chars: number, run: (job: Job) => void, nameOf: (job: Job) => string): void {
+export function runEachWithinLimit<Job>(
+  jobs: Job[],
+  chars: number,
+  run: (job: Job) => void,
+  nameOf: (job: Job) => string,
+): void {
   const timeout = Math.ceil(LIMITS.ruleMs + (LIMITS.ruleMsPerMb * chars) / 1e6);
   let next = 0;
   while (next < jobs.length) {

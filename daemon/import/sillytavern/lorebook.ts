@@ -147,15 +147,17 @@ export function withBook(stack: StackFile, name: string, book: Book, report: Rep
   return { ...stack, lore: { ...stack.lore, books }, items: whole ? [...own.items, ...added] : items } as StackFile;
 }
 
+function positionOf({ options }: Partial<FileItem>): string | undefined {
+  return typeof options?.position === "string" ? options.position : undefined;
+}
+
 function withSlots(stack: Surroundings, positions: LoreEntry["position"][], report: Report): FileItem[] {
   const items = [...stack.items];
   const ids = new UniqueIds(items.map(({ id }) => id));
   const isPlaced = (position: string): boolean =>
-    items.some(
-      ({ slot, options }) => slot === "lore" && [position, "all"].includes(String(options?.position ?? "all")),
-    );
+    items.some((item) => item.slot === "lore" && [position, "all"].includes(positionOf(item) ?? "all"));
   const insert = (at: number, fields: Partial<FileItem>): void => {
-    const id = ids.take(["lore", fields.options?.position ?? []].flat().join("-"));
+    const id = ids.take(["lore", positionOf(fields) ?? []].flat().join("-"));
     items.splice(at, 0, { kind: "slot", id, slot: "lore", ...fields });
     report.add("changed", "New `lore` slots print the entries. Move them if you like.", id);
   };

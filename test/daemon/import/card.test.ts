@@ -99,17 +99,21 @@ describe("an embedded lorebook", () => {
       entry("replaced", { id: 9 }),
       entry("after", { id: 9 }),
       entry("off", { enabled: undefined }),
-      entry("keyword", { constant: false, keys: ["HELLO"], secondary_keys: ["absent"], case_sensitive: true, insertion_order: 200 }),
+      entry("keyword", {
+        constant: false,
+        keys: ["HELLO"],
+        secondary_keys: ["absent"],
+        case_sensitive: true,
+        insertion_order: 200,
+      }),
       entry("minds case", { constant: false, keys: ["HELLO"], extensions: { case_sensitive: true } }),
       entry("chance", { extensions: { probability: 0 } }),
       entry("depth", { extensions: { position: 4 } }),
     ];
     const markers = [marker("worldInfoBefore"), marker("worldInfoAfter")];
-    expect(await played(markers, { character_book: { entries, scan_depth: 0, token_budget: 1 } }, { wi_format: "[{0}]" })).toEqual([
-      "system: [first\nsecond]\n\n[after\nkeyword]",
-      "user: depth",
-      HELLO,
-    ]);
+    expect(
+      await played(markers, { character_book: { entries, scan_depth: 0, token_budget: 1 } }, { wi_format: "[{0}]" }),
+    ).toEqual(["system: [first\nsecond]\n\n[after\nkeyword]", "user: depth", HELLO]);
   });
 
   test("has the entries reported that can never fire", () => {

@@ -37,7 +37,13 @@ describe("the scan", () => {
     const items = [{ ...block("hi", "Mind the rope.", "assistant"), greeting: true }, ...PLAIN.items];
     const entries = [entry("A", ["rope"]), entry("B", ["tide"]), entry("C", ["listing"])];
     expect(await sent(entries, ["Hello"], { items })).toEqual(["A"]);
-    const conversation = [user("Hi"), assistant("The tide."), assistant(call("ls")), result("ls", "listing"), user("So?")];
+    const conversation = [
+      user("Hi"),
+      assistant("The tide."),
+      assistant(call("ls")),
+      result("ls", "listing"),
+      user("So?"),
+    ];
     const { system } = await compile({ items }, { conversation, lorebooks: [book(entries)] });
     expect(system).toBe("B");
   });
@@ -75,7 +81,10 @@ describe("the scan", () => {
 });
 
 test("an old file's missing fields are off, and its entries go by ascending uid", async () => {
-  const old = { 10: { key: ["tide"], keysecondary: ["absent"], content: "ten", probability: 0 }, 9: { key: ["tide"], content: "nine", order: "100" } };
+  const old = {
+    10: { key: ["tide"], keysecondary: ["absent"], content: "ten", probability: 0 },
+    9: { key: ["tide"], content: "nine", order: "100" },
+  };
   const lorebooks = [{ name: "old", entries: lorebookSchema.parse({ entries: old }) }];
   expect((await compile(PLAIN, { conversation: [user("tide")], lorebooks })).system).toBe("ten\nnine");
 });
@@ -89,13 +98,20 @@ test("triggers and character filters choose among entries", async () => {
     ...[{ tags: ["sea"] }, { tags: ["sea"], isExclude: true }].map(only),
   ];
   const stack = { variables: { char: "Mira" }, lore: { characterTags: ["sea"] } };
-  expect(await sent(entries, ["Hi"], stack, { generation: "swipe" })).toEqual(["swipe", '{"names":["Mira"]}', '{"tags":["sea"]}']);
+  expect(await sent(entries, ["Hi"], stack, { generation: "swipe" })).toEqual([
+    "swipe",
+    '{"names":["Mira"]}',
+    '{"tags":["sea"]}',
+  ]);
 });
 
 describe("a group", () => {
   const member = (name: string, key: string[], more: object = {}) => entry(name, key, { group: "menu", ...more });
 
-  test.for([[0.2, "A"], [0.3, "B"]] as const)("is drawn by weight: %d gives %s", async ([draw, winner]) => {
+  test.for([
+    [0.2, "A"],
+    [0.3, "B"],
+  ] as const)("is drawn by weight: %d gives %s", async ([draw, winner]) => {
     const entries = [member("A", [], { groupWeight: 25 }), member("B", [], { groupWeight: 75 })];
     expect(await sent(entries, ["Hi"], {}, { random: () => draw })).toEqual([winner]);
   });
@@ -116,7 +132,9 @@ describe("a group", () => {
 test("chance is drawn once a turn, and not for a sticky entry", async () => {
   const random = vi.fn().mockReturnValueOnce(0.6).mockReturnValue(0);
   const certain = { useProbability: false };
-  expect(await sent([entry("A", ["tide"], { probability: 50 }), entry("tide", [], certain)], ["tide"], {}, { random })).toEqual(["tide"]);
+  expect(
+    await sent([entry("A", ["tide"], { probability: 50 }), entry("tide", [], certain)], ["tide"], {}, { random }),
+  ).toEqual(["tide"]);
   random.mockReturnValueOnce(0).mockReturnValue(0.9);
   expect(await sent([entry("A", [], { probability: 50, sticky: 5 })], ["a", "b", "c"], {}, { random })).toEqual(["A"]);
 });
@@ -125,16 +143,29 @@ describe("the budget", () => {
   const long = entry("word ".repeat(40), [], { comment: "long", order: 50 });
 
   test("is a quarter of the context window, and ends recursion", async () => {
-    const entries = [entry("bell"), long, entry("{{setvar::seen::1}}", [], { order: 1, comment: "late" }), entry("woken", ["bell"])];
+    const entries = [
+      entry("bell"),
+      long,
+      entry("{{setvar::seen::1}}", [], { order: 1, comment: "late" }),
+      entry("woken", ["bell"]),
+    ];
     const model = { provider: "p", id: "m", api: "a", contextWindow: 100 };
     const { lore, variables } = await withLore(entries, ["Hi"], {}, { facts: { model } });
     expect(lore!.budget).toBe(25);
-    expect(lore!.entries.map(({ title, outcome }) => `${title} ${outcome}`)).toEqual(["bell sent", "long cut", "late cut"]);
+    expect(lore!.entries.map(({ title, outcome }) => `${title} ${outcome}`)).toEqual([
+      "bell sent",
+      "long cut",
+      "late cut",
+    ]);
     expect(variables).toEqual({});
   });
 
   test("serves the character's book before the others, which are sorted together", async () => {
-    const lorebooks = [book([entry("a", [], { order: 7 })], "one"), book([entry("b", [], { order: 9 })], "two"), book([entry("c", [], { order: 7 })], "own")];
+    const lorebooks = [
+      book([entry("a", [], { order: 7 })], "one"),
+      book([entry("b", [], { order: 9 })], "two"),
+      book([entry("c", [], { order: 7 })], "own"),
+    ];
     const { sent, system } = await withLore([], ["Hi"], { lore: { characterBook: "own" } }, { lorebooks });
     expect([sent, system]).toEqual([["c", "b", "a"], "a\nc\nb"]);
   });
@@ -142,7 +173,10 @@ describe("the budget", () => {
 
 describe("recursion", () => {
   test("joins a key from the chat with one from lore, and says so", async () => {
-    const { lore } = await withLore([entry("rain", [], { position: 7 }), entry("A", ["gate", "bridge"], { keysecondary: ["rain"] })], ["bridge"]);
+    const { lore } = await withLore(
+      [entry("rain", [], { position: 7 }), entry("A", ["gate", "bridge"], { keysecondary: ["rain"] })],
+      ["bridge"],
+    );
     expect(lore!.entries).toMatchObject([
       { cause: "constant", pass: 1, outcome: "unplaced" },
       { book: "coast", uid: "1", cause: "key", keys: ["bridge", "rain"], pass: 2, outcome: "sent" },
@@ -166,7 +200,8 @@ describe("timers", () => {
 
   test("end with a chat that has gone back, or an edit, but not with a compaction", async () => {
     const { timers } = await withLore(timed, ["a", "b", "drum"]);
-    const again = async (entries: object[], compacted: number) => sent(entries, ["calm"], {}, { lore: { timers: timers!, compacted } });
+    const again = async (entries: object[], compacted: number) =>
+      sent(entries, ["calm"], {}, { lore: { timers: timers!, compacted } });
     expect(await again(timed, 4)).toEqual(["A"]);
     expect(await again(timed, 2)).toEqual([]);
     expect(await again([{ ...timed[0], content: "B" }], 4)).toEqual([]);
