@@ -1,6 +1,7 @@
 import { errorCode } from "../daemon/client/index.ts";
 import { errorText } from "../shared/errors.ts";
 import type { PiCall } from "../shared/pi-protocol.ts";
+import { ownStack } from "../shared/selector.ts";
 import type { DaemonLink } from "./daemon-link.ts";
 import type { Host } from "./host.ts";
 import type { Output } from "./output.ts";
@@ -29,7 +30,8 @@ async function run(
     case "activate": {
       const [before, stack] = [selection.stack, await selection.use(input.selector)];
       const cost = stack?.selector === before?.selector ? "" : switchCost(host);
-      if (cost) output.warn(`The stack is now ${stack ? `"${stack.id}"` : "off"}.${cost}`);
+      const own = ownStack(stack);
+      if (cost) output.warn(`The stack is now ${own ? `"${own.id}"` : "off"}.${cost}`);
       // The caller reads the session list next, so the daemon must know of a switch to none by then.
       return stack ? undefined : link.call((api) => selection.refresh(api));
     }

@@ -36,9 +36,12 @@ export function install(pi: ExtensionAPI, lib: PiLibrary): void {
   const stopRequest = (ctx: ExtensionContext, error: unknown): void => {
     const wasCancelled = ctx.signal?.aborted;
     ctx.abort();
-    const withoutStack = `${ctx.hasUI ? "/preset use none" : "--stack none"} goes on without a stack.`;
-    const wayOut = error instanceof MaskingError ? "/preset secrets off goes on without masking." : withoutStack;
-    const message = `Nothing was sent. ${errorText(error).replace(/\.?$/, ".")} ${wayOut}`;
+    const cause = errorText(error).replace(/[^.?]$/, "$&.");
+    const advised =
+      error instanceof MaskingError
+        ? `${cause} /preset secrets off goes on without masking.`
+        : (current?.selection.withWayOut(cause) ?? cause);
+    const message = `Nothing was sent. ${advised}`;
     if (!wasCancelled) (current?.report ?? new Report(new Output({ pi, ctx, lib }))).noteFailure(message);
   };
 

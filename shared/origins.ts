@@ -4,7 +4,7 @@ export interface Origins {
   items: EntryOrigin[];
   rules: EntryOrigin[];
   /** One with no `from` is a default. */
-  settings: { path: string; value: unknown; from?: string }[];
+  settings: { path: string; value?: unknown; from?: string }[];
 }
 
 export interface EntryOrigin {

@@ -70,6 +70,10 @@ export interface ActiveStack extends StackRef, Requirements {
   id: string;
   /** Why this is the last good version and not the file's. */
   stale?: string;
+  /** The ids of the layers on top of it. With layers and no stack, `id` and `selector` are "none". */
+  layers: string[];
+  /** Why a last good version stands in for a layer, or for a file that names layers. */
+  staleLayers?: string;
 }
 
 export type SecretsOf = Pick<ActiveStack, "id" | "secrets">;

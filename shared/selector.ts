@@ -12,6 +12,11 @@ export function meansNoStack(selector: string): boolean {
   return [NO_STACK, NOTHING, "off"].includes(selector);
 }
 
+/** What is in force, unless that is only layers on Pi's own prompt. */
+export function ownStack<Active extends { selector: string }>(active: Active | undefined): Active | undefined {
+  return active?.selector === NO_STACK ? undefined : active;
+}
+
 /** `project:id`, `global:id`, `package:id`, or a bare id that may be in any scope. */
 export function parseSelector(selector: string): { scope?: Scope; id: string } {
   const scope = SCOPES.find((name) => selector.startsWith(`${name}:`));

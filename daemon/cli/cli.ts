@@ -4,6 +4,7 @@ import { EXIT } from "./action.ts";
 import { addDaemonCommands } from "./daemon-commands.ts";
 import { addInspectCommands } from "./inspect-commands.ts";
 import { addRunCommand } from "./run-command.ts";
+import { addShowCommand } from "./show-command.ts";
 import { addWriteCommands } from "./write-commands.ts";
 
 const program = new Command("pi-forge")
@@ -17,6 +18,7 @@ const program = new Command("pi-forge")
   .exitOverride();
 
 addInspectCommands(program);
+addShowCommand(program);
 addWriteCommands(program);
 addRunCommand(program);
 addDaemonCommands(program);

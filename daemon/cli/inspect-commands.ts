@@ -1,3 +1,5 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
 import type { Command } from "commander";
 import { countLevel, type Diagnostic, formatDiagnostic } from "../../shared/diagnostics.ts";
 import { previewText, SAMPLE_NOTE } from "../../shared/preview-text.ts";
@@ -30,11 +32,17 @@ async function list(project: Project): Promise<Outcome> {
   return { data: stacks, text: stacksText(stacks) || noStacks(project) };
 }
 
+/** No id has a slash, and few look like a file that lies here. */
+function isPath(word: string): boolean {
+  return /[\\/]/.test(word) || (word.includes(".") && statSync(word, { throwIfNoEntry: false })?.isFile() === true);
+}
+
 async function validate(project: Project, named: string[], { strict }: { strict?: boolean }): Promise<Outcome> {
   const api = await withCurrentModules(project);
   const passes = (diagnostics: Diagnostic[]): boolean =>
     !countLevel(diagnostics, "error") && !(strict && countLevel(diagnostics, "warning"));
-  const checked = await api.stacks.validateAll.query({ ids: named.length ? named : undefined });
+  const { ids, paths } = Object.groupBy(named, (word) => (isPath(word) ? "paths" : "ids"));
+  const checked = await api.stacks.validateAll.query({ ids, files: paths?.map((path) => resolve(path)) });
   const stacks = checked.stacks.map(({ id, diagnostics }) => ({ id, ok: passes(diagnostics), diagnostics }));
   const modules = (await api.catalog.query()).diagnostics;
   const { diagnostics } = checked;
@@ -55,8 +63,19 @@ async function preview(project: Project, id: string, { message, path, session }:
   return { data: { system, messages, tools, settings, diagnostics, tokens, sample }, text: previewText(view) };
 }
 
-async function diff(project: Project, a: string, b: string, { message, session }: Trial): Promise<Outcome> {
-  const data = await (await withCurrentModules(project)).stacks.diff.query({ a, b, message, sessionId: session });
+async function diff(
+  project: Project,
+  a: string,
+  b: string | undefined,
+  { message, session, against }: Trial & { against?: string },
+  command: Command,
+): Promise<Outcome> {
+  const other = b ?? against;
+  if (!other || (b && against)) command.error("error: give either a second stack or --against <git-ref>");
+  const [{ stacks }, trial] = [await withCurrentModules(project), { message, sessionId: session }];
+  const data = await (b
+    ? stacks.diff.query({ a, b, ...trial })
+    : stacks.diffAgainst.query({ id: a, ref: other, ...trial }));
   return {
     data,
     text:
@@ -80,16 +99,17 @@ function withTrialOptions(command: Command): Command {
 export function addInspectCommands(program: Command): void {
   program.command("list").description("show all stacks").action(action(list));
   program
-    .command("validate [id...]")
-    .description("check the named stacks, or all stacks and modules")
+    .command("validate [id-or-path...]")
+    .description("check the named stacks, those that are made from the named files, or all stacks, layers and modules")
     .option("--strict", "fail on warnings too")
     .action(action(validate));
   withTrialOptions(program.command("preview <id>"))
     .description("show the request that a stack makes, with tokens per item")
     .option("--path <file>", "show the request that follows a read of this file, relative to the project")
     .action(action(preview));
-  withTrialOptions(program.command("diff <a> <b>"))
+  withTrialOptions(program.command("diff <a> [b]"))
     .description("compare two stacks' requests, settings, policies and rules")
+    .option("--against <git-ref>", "compare one stack with what it was at that commit")
     .action(action(diff));
   program
     .command("requests")

@@ -19,8 +19,8 @@ async function rename(project: Project, id: string, newId: string): Promise<Outc
   return { data: stack, text: `${id} is now ${stack.id}, in ${stack.file}` };
 }
 
-async function remove(project: Project, id: string): Promise<Outcome> {
-  const stack = await (await project.connect()).api.stacks.delete.mutate({ id });
+async function remove(project: Project, id: string, { force }: { force?: boolean }): Promise<Outcome> {
+  const stack = await (await project.connect()).api.stacks.delete.mutate({ id, force });
   return { data: stack, text: `Deleted ${stack.file}\npi-forge restore ${stack.scope}:${stack.id} brings it back.` };
 }
 
@@ -79,7 +79,11 @@ export function addWriteCommands(program: Command): void {
     .command("rename <id> <new-id>")
     .description("give a stack another id; its file, its versions and running Pis follow")
     .action(action(rename));
-  program.command("delete <id>").description("delete a stack's file, and keep its versions").action(action(remove));
+  program
+    .command("delete <id>")
+    .description("delete a stack's file, and keep its versions")
+    .option("--force", "even if it is a parent or a layer")
+    .action(action(remove));
   program
     .command("restore <id> [version]")
     .description("bring a deleted stack back, or go back to an earlier version")

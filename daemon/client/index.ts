@@ -1,6 +1,6 @@
 /** The daemon's one door, for the Pi extension and the command line. */
 export { BUILD } from "../lifecycle/build.ts";
-export { hasProjectModules, hasProjectStacks, hasStacks } from "../lifecycle/folders.ts";
+export { hasProjectModules, hasProjectStacks, hasStacks, mayHaveLayers } from "../lifecycle/folders.ts";
 export { isInside, type Paths, pathsFor } from "../lifecycle/paths.ts";
 export { SecretKey } from "../secrets/key.ts";
 export { Masker } from "../secrets/masker.ts";

@@ -13,8 +13,12 @@ const SAMPLE_SKILL = {
 
 export const PLACEHOLDER_MESSAGE = "(your next message)";
 
-/** Stand-ins for what only a running Pi knows. Each says that it is one. */
-export function sampleFacts(stack: Pick<Stack, "tools" | "skills">, cwd: string): Facts {
+/** Stand-ins for what only a running Pi knows. Each says that it is one. `contextFiles` are real. */
+export function sampleFacts(
+  stack: Pick<Stack, "tools" | "skills">,
+  cwd: string,
+  contextFiles: Facts["contextFiles"] = [],
+): Facts {
   const toolCatalog = [...DEFAULT_TOOLS, "grep", "find", "ls"].map((name) => ({
     name,
     description: `(sample) Pi's ${name} tool`,
@@ -27,11 +31,14 @@ export function sampleFacts(stack: Pick<Stack, "tools" | "skills">, cwd: string)
     guidelines: [],
   }));
   const canReadSkills = tools.some(({ name }) => name === "read" || name === "bash");
+  const instructions = contextFiles.map(
+    ({ path, content }) => `\n\n<project_instructions path="${path}">\n${content}\n</project_instructions>`,
+  );
   const bodies = {
     tools: tools.map(({ name, snippet }) => `- ${name}: ${snippet}`).join("\n"),
     rules: "- (sample) Pi's general rules",
     docs: "(sample) Where Pi's documentation is",
-    project_context: "(sample) The project's AGENTS.md",
+    project_context: instructions.length ? `(sample) Pi's lead-in to these files${instructions.join("")}` : "",
     skills: canReadSkills && permits(stack.skills, SAMPLE_SKILL.name) ? "(sample) The loaded skills" : "",
     model: "(sample) The model's name",
     cwd,
@@ -50,7 +57,7 @@ export function sampleFacts(stack: Pick<Stack, "tools" | "skills">, cwd: string)
     promptGuidelines: [],
     skills: [SAMPLE_SKILL],
     skillsIntro: "(sample) Pi's advice on using skills",
-    contextFiles: [{ path: "AGENTS.md", content: bodies.project_context }],
+    contextFiles,
     appendSystemPrompt: "",
     docsPaths: [],
   };

@@ -2,7 +2,7 @@ import { requestText } from "../../shared/preview-text.ts";
 import type { Preview } from "../../shared/preview.ts";
 import type { Stack } from "../../shared/stack-schema.ts";
 
-const LABELS = ["name", "source", "enabled"];
+const LABELS = ["name", "source", "enabled", "$layer"];
 
 function fieldLines(prefix: string, fields: object = {}): string[] {
   return Object.entries(fields)
@@ -20,7 +20,8 @@ export function comparedText(stack: Stack, preview: Preview): string {
     ...fieldLines("compaction", compaction),
     ...items.flatMap(({ id, enabled, when, content }) => (enabled && when ? fieldLines(id, { when, content }) : [])),
   ];
-  const policy = [...fieldLines("tools", tools), ...fieldLines("skills", skills)];
+  const masking = stack.secrets ? ["secrets: masked", ...fieldLines("secrets", stack.secrets)] : [];
+  const policy = [...fieldLines("tools", tools), ...fieldLines("skills", skills), ...masking];
   const rules = (regex?.rules ?? []).flatMap(({ id, ...rule }) => (rule.enabled ? fieldLines(id, rule) : []));
   const section = (title: string, lines: string[]): string => `\n--- ${title} ---\n${lines.join("\n") || "(none)"}\n`;
   return requestText(preview) + section("settings", settings) + section("policy", policy) + section("rules", rules);

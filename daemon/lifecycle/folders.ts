@@ -6,7 +6,7 @@ import type { Diagnostic } from "../../shared/diagnostics.ts";
 import { errorText } from "../../shared/errors.ts";
 import { isRecord } from "../../shared/json.ts";
 import type { Scope } from "../../shared/selector.ts";
-import { configFiles, moduleFolders, namesIn, type Paths, stackFileNames } from "./paths.ts";
+import { type ConfigFile, configFiles, moduleFolders, namesIn, type Paths, stackFileNames } from "./paths.ts";
 import { isDeadLink } from "./project.ts";
 
 const SUBFOLDER_DEPTH = 3;
@@ -74,29 +74,34 @@ function mayHaveStacks(paths: Paths, scope: Scope): boolean {
 
 /** False only if it is certain that no config file names a layer. */
 export function mayHaveLayers(paths: Paths, trusted: boolean): boolean {
-  return configFiles(paths, trusted).some(({ file }) => {
-    if (!existsSync(file)) return isDeadLink(file);
-    try {
-      const errors: ParseError[] = [];
-      const config: unknown = parse(new TextDecoder().decode(readFileSync(file)), errors, { allowTrailingComma: true });
-      // A list under any other key may be a misspelt "always", which the daemon warns of.
-      const namesSome = ([key, value]: [string, unknown]): boolean =>
-        JSON.stringify(value) !== "[]" && (Array.isArray(value) || /always/i.test(key));
-      return errors.length > 0 || !isRecord(config) || Object.entries(config).some(namesSome);
-    } catch {
-      return true;
-    }
-  });
+  return configFiles(paths, trusted).some(mayNameLayers);
 }
 
-/** Without a stack there is nothing for a daemon to do. */
+function mayNameLayers({ file }: ConfigFile): boolean {
+  if (!existsSync(file)) return isDeadLink(file);
+  try {
+    const errors: ParseError[] = [];
+    const config: unknown = parse(new TextDecoder().decode(readFileSync(file)), errors, { allowTrailingComma: true });
+    // A list under any other key may be a misspelt "always", which the daemon warns of.
+    const namesSome = ([key, value]: [string, unknown]): boolean =>
+      JSON.stringify(value) !== "[]" && (Array.isArray(value) || /always/i.test(key));
+    return errors.length > 0 || !isRecord(config) || Object.entries(config).some(namesSome);
+  } catch {
+    return true;
+  }
+}
+
+/** Without a stack or a layer there is nothing for a daemon to do. */
 export function hasStacks(paths: Paths, trusted: boolean): boolean {
-  return (trusted && hasProjectStacks(paths)) || mayHaveStacks(paths, "global");
+  return (
+    (trusted && mayHaveStacks(paths, "project")) || mayHaveStacks(paths, "global") || mayHaveLayers(paths, trusted)
+  );
 }
 
-/** Whether there are stacks that a Pi loses by not trusting the project. */
+/** Whether there are stacks or layers that a Pi loses by not trusting the project. */
 export function hasProjectStacks(paths: Paths): boolean {
-  return mayHaveStacks(paths, "project");
+  const configs = configFiles(paths, true).filter(({ owner }) => owner !== "global");
+  return mayHaveStacks(paths, "project") || configs.some(mayNameLayers);
 }
 
 export function hasProjectModules(paths: Paths): boolean {

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { ForgeError } from "../../shared/errors.ts";
 import type { ActiveStack, PiEvent, PlanAnswer, StackRef, PiStatus } from "../../shared/pi-protocol.ts";
+import { ownStack } from "../../shared/selector.ts";
 import { requirementsOf } from "../compiler/requirements.ts";
 import type { AttachedPi } from "../sessions/attached-pi.ts";
 import { maskPayload, payloadFile, savePayload } from "../sessions/payloads.ts";
@@ -16,8 +17,9 @@ const attached = procedure.use(({ ctx, next }) => {
   return next({ ctx: { pi } });
 });
 
-function describeActive({ selector: scoped, resolved: { digest, stack }, stale }: Activated): ActiveStack {
-  return { selector: scoped, revision: digest, id: stack.id, ...requirementsOf(stack), stale };
+function describeActive({ resolved: { digest, stack, layers = [] }, ...rest }: Activated): ActiveStack {
+  const names = layers.map(({ resolved }) => resolved.stack.id);
+  return { ...rest, revision: digest, id: stack.id, layers: names, ...requirementsOf(stack) };
 }
 
 async function resolve(
@@ -29,8 +31,9 @@ async function resolve(
   const { active, warnings } = await ctx.activation.resolve(said, asker);
   const stack = active && describeActive(active);
   ctx.sessions.update(ctx.pi, {
-    activeStack: stack?.id ?? null,
-    activeSelector: stack?.selector ?? null,
+    activeStack: ownStack(stack)?.id ?? null,
+    activeSelector: ownStack(stack)?.selector ?? null,
+    layers: stack?.layers ?? [],
     name: said.name,
     armed: said.armed,
   });
@@ -38,7 +41,8 @@ async function resolve(
 }
 
 function isCurrent(presumed: StackRef | undefined, stack: ActiveStack | undefined): boolean {
-  return presumed?.selector === stack?.selector && presumed?.revision === stack?.revision && !stack?.stale;
+  const isStale = stack?.stale ?? stack?.staleLayers;
+  return presumed?.selector === stack?.selector && presumed?.revision === stack?.revision && !isStale;
 }
 
 /** The Pi extension's procedures. They follow PROTOCOL, and are no part of the API for scripts. */

@@ -4,15 +4,14 @@ import { ForgeError } from "../../shared/errors.ts";
 import { formatJson } from "../../shared/jsonc-edit.ts";
 import type { StackFile } from "../../shared/stack-schema.ts";
 import { unifiedDiff } from "../../shared/text-diff.ts";
-import { comparedText } from "../engine/diff.ts";
 import { readExample, readExamples } from "../store/examples.ts";
 import { firstError } from "../store/stack-version.ts";
-import { visibleScopes } from "../store/library.ts";
 import { requireLoaded } from "../store/resolve.ts";
 import { summarize, withClash } from "../store/summary.ts";
 import { upgradeText } from "../store/upgrade.ts";
 import { importProcedures } from "./import.ts";
 import { lorebooksRouter } from "./lorebooks.ts";
+import { reviewProcedures } from "./review.ts";
 import { revisionProcedures } from "./revisions.ts";
 import { jsonObject, procedure, router, selector, sessionId, stackSource, trustedProcedure, viewerOf } from "./trpc.ts";
 
@@ -54,22 +53,6 @@ export const stacksRouter = router({
         : found;
     return { ok: countLevel(diagnostics, "error") === 0, diagnostics };
   }),
-
-  /** The named stacks, or all. The outer `diagnostics` are about the stack folders. */
-  validateAll: procedure
-    .input(z.object({ ids: z.array(selector).optional(), sessionId: sessionId.optional() }).prefault({}))
-    .query(async ({ ctx, input: { ids, sessionId: session } }) => {
-      const validate = await ctx.workbench.validator(viewerOf(ctx, session));
-      const entries = ids ? ctx.library.getAll(ids, ctx.caller) : ctx.library.list(ctx.caller);
-      const stacks = entries.map(async (entry, index) => {
-        const diagnostics = withClash(entry, await validate(entry.resolution));
-        return { id: ids?.[index] ?? entry.selector, ok: countLevel(diagnostics, "error") === 0, diagnostics };
-      });
-      return {
-        stacks: await Promise.all(stacks),
-        diagnostics: ctx.library.folderDiagnostics(visibleScopes(ctx.caller)),
-      };
-    }),
 
   /**
    * Replaces `revision`, or creates the stack if there is none: with `undelete`, in the file that it was deleted from.
@@ -158,18 +141,7 @@ export const stacksRouter = router({
       return { diff, obstacles, written };
     }),
 
-  /** The difference between two stacks' requests, policies and rules. */
-  diff: procedure
-    .input(z.object({ a: selector, b: selector, message: z.string().optional(), sessionId: sessionId.optional() }))
-    .query(async ({ ctx, input: { a, b, message, sessionId: session } }) => {
-      const viewer = viewerOf(ctx, session);
-      const compiled = async (id: string): Promise<string> => {
-        const resolved = requireLoaded(ctx.library.resolve({ id }, ctx.caller));
-        return comparedText(resolved.stack, await ctx.workbench.preview(resolved, viewer, { message }));
-      };
-      return { diff: unifiedDiff([a, b], await compiled(a), await compiled(b)), sample: !viewer.pi };
-    }),
-
+  ...reviewProcedures,
   ...importProcedures,
   lorebooks: lorebooksRouter,
   ...revisionProcedures,

@@ -30,10 +30,14 @@ export const procedure = t.procedure.use(async ({ next }) => {
   return result;
 });
 
+export function requireTrust({ trusted }: Context["caller"]): void {
+  if (!trusted)
+    throw new ForgeError("FORBIDDEN", "This needs a trusted project. Trust it in Pi, or start Pi with --approve.");
+}
+
 /** For whatever writes, or reaches beyond the caller's own session. */
 export const trustedProcedure = procedure.use(({ ctx, next }) => {
-  if (!ctx.caller.trusted)
-    throw new ForgeError("FORBIDDEN", "This needs a trusted project. Trust it in Pi, or start Pi with --approve.");
+  requireTrust(ctx.caller);
   return next();
 });
 

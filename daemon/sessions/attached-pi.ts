@@ -15,6 +15,8 @@ export interface SessionInfo {
   /** The id of the active stack, and its scoped selector. */
   activeStack: string | null;
   activeSelector: string | null;
+  /** The ids of the layers that are in force. */
+  layers: string[];
   /** The next payload will be captured. */
   armed: boolean;
 }

@@ -28,6 +28,7 @@ export class Sessions {
       trusted: trust !== "none",
       activeStack: null,
       activeSelector: null,
+      layers: [],
       armed: false,
     });
     this.attached.set(clientId, pi);

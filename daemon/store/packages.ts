@@ -40,7 +40,11 @@ export class Packages {
   private offer?: Offer;
   private stamps = new Map<string, string>();
 
-  constructor(private readonly paths: Paths) {}
+  /** `uninstalled` are the roots of packages that count as the project's, though no setting names them. */
+  constructor(
+    private readonly paths: Paths,
+    private readonly uninstalled: string[] = [],
+  ) {}
 
   /** The same object, for as long as no setting or package has changed. */
   read(): Offer {
@@ -74,7 +78,7 @@ export class Packages {
         return typeof source === "string" ? installPath(source.trim(), base) : [];
       }),
     );
-    const folders = [...new Set(roots)].flatMap((root) => {
+    const folders = [...new Set([...roots, ...(inProject ? this.uninstalled : [])])].flatMap((root) => {
       const manifest = join(root, "package.json");
       const names = attempt(manifest, () =>
         [ownValue(ownValue(this.json(manifest), "pi-forge"), "stacks") ?? []].flat(),

@@ -37,7 +37,7 @@ const jobs: Jobs = new Jobs(paths.project, stacks, conversations, renderer, modu
 });
 const allJobs: WorkerJobs = {
   ...methodsOf(jobs),
-  ...methodsOf(new Previews(paths.project, stacks, conversations, renderer, maskers)),
+  ...methodsOf(new Previews(paths, stacks, conversations, renderer, maskers)),
   ...stacks.jobs,
   ...checkJobs(stacks, modules),
   ...importJobs,

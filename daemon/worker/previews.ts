@@ -17,6 +17,8 @@ import { selectMessages } from "../compiler/regex/selection.ts";
 import { type RuleTrial, type TrialInput, tryInStack } from "../compiler/regex/trial.ts";
 import { PLACEHOLDER_MESSAGE, sampleConversation, sampleFacts, sampleToolTraffic } from "../compiler/samples.ts";
 import { type Conversation, type Conversations, encodePatch, encodePlan } from "./conversation.ts";
+import type { Paths } from "../lifecycle/paths.ts";
+import { contextFilesOf } from "./context-files.ts";
 import type { HeldStacks } from "./held-stacks.ts";
 import type { Maskers } from "./masking.ts";
 import { type Audience, parseTurn, type Renderer } from "./renderer.ts";
@@ -62,7 +64,7 @@ function checkInPi(stack: Stack, facts: Facts, { modelRefusal: message }: Snapsh
 /** The jobs that try a stack or a rule out, and send nothing. */
 export class Previews {
   constructor(
-    private readonly project: string,
+    private readonly paths: Paths,
     private readonly stacks: HeldStacks,
     private readonly conversations: Conversations,
     private readonly renderer: Renderer,
@@ -139,7 +141,7 @@ export class Previews {
   tryInStack(digest: string, audience: Audience, rule: Rule, subject?: BenchSample | PiSnapshot): Promise<RuleTrial> {
     const stack = this.stacks.get(digest);
     const snapshot = subject && "clientId" in subject ? subject : undefined;
-    const { facts = sampleFacts(stack, this.project), messages } = snapshot ? this.previewed(snapshot) : {};
+    const { facts = this.factsWithoutPi(stack), messages } = snapshot ? this.previewed(snapshot) : {};
     const render: TrialInput["render"] = async (situation) =>
       (await this.renderer.render(stack, audience, situation, snapshot?.variables ?? {})).turn;
     return tryInStack({ stack, rule, facts, render }, subject && "place" in subject ? subject : messages);
@@ -154,7 +156,7 @@ export class Previews {
     const { facts, messages, kept } = snapshot
       ? this.previewed(snapshot)
       : {
-          facts: sampleFacts(stack, this.project),
+          facts: this.factsWithoutPi(stack),
           messages: trial.sampleHistory ? sampleConversation() : [],
           kept: [],
         };
@@ -174,8 +176,12 @@ export class Previews {
     return { ...laidOut, facts };
   }
 
+  private factsWithoutPi(stack: Stack): Facts {
+    return sampleFacts(stack, this.paths.project, contextFilesOf(this.paths));
+  }
+
   private inProject(path: string): string {
-    return relative(this.project, resolve(this.project, path)).replaceAll(sep, "/");
+    return relative(this.paths.project, resolve(this.paths.project, path)).replaceAll(sep, "/");
   }
 
   private previewed({ clientId, sync }: PiSnapshot): ReturnType<Conversation["update"]> {

@@ -133,7 +133,8 @@ export class Session {
     // A Pi attaches, and then names its stack, a moment after it has started.
     const source = async () => {
       const pi = (await forge.sessions.list.query()).find(({ id }) => id === sessionId);
-      return "id" in fields || "text" in fields ? pi && {} : pi?.activeSelector && { id: pi.activeSelector };
+      const id = pi?.activeSelector ?? (pi?.layers.length ? "none" : undefined);
+      return "id" in fields || "text" in fields ? pi && {} : id && { id };
     };
     const stack = await vi.waitUntil(source, { timeout: 10_000, interval: 20 });
     return forge.preview.query({ sessionId, ...stack, ...fields });

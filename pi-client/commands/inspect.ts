@@ -4,6 +4,7 @@ import { ForgeError } from "../../shared/errors.ts";
 import type { RuleCount } from "../../shared/plan.ts";
 import { previewText } from "../../shared/preview-text.ts";
 import { requestsText } from "../../shared/requests.ts";
+import { ownStack } from "../../shared/selector.ts";
 import { stacksText, validationText } from "../../shared/stack-text.ts";
 import { countOf } from "../../shared/text.ts";
 import { usagesOnBranch } from "../request/bill.ts";
@@ -38,7 +39,11 @@ export const INSPECT_COMMANDS: Subcommands = {
     description: "Show the active stack",
     async run({ selection, link, host, models }) {
       const stack = await selection.resolve();
-      if (!stack) return "No stack is active.";
+      if (!stack) return `No stack is active.${selection.skipsLayers ? " The layers are switched off." : ""}`;
+      const stale = stack.staleLayers ? `. A last good version is in force: ${stack.staleLayers}` : "";
+      const layers = stack.layers.length ? [`Layers: ${stack.layers.join(", ")}${stale}`] : [];
+      const tools = `Tools: ${host.pi.getActiveTools().join(", ") || "(none)"}`;
+      if (!ownStack(stack)) return ["No stack is active.", ...layers, tools].join("\n");
       const { diagnostics } = stack.stale
         ? { diagnostics: [] }
         : await link.call((api) => api.stacks.validate.query({ id: stack.selector }));
@@ -48,7 +53,8 @@ export const INSPECT_COMMANDS: Subcommands = {
           ? `Its last good version is in force: ${stack.stale}`
           : `Check: ${summarizeDiagnostics(diagnostics)}`,
         models.text,
-        `Tools: ${host.pi.getActiveTools().join(", ") || "(none)"}`,
+        ...layers,
+        tools,
       ].join("\n");
     },
   },
@@ -75,7 +81,7 @@ export const INSPECT_COMMANDS: Subcommands = {
     takesStack: true,
     async run(parts, words) {
       const { link, selection, output } = parts;
-      const active = words.length ? undefined : selection.stack;
+      const active = words.length ? undefined : ownStack(selection.stack);
       if (active?.stale && !(await link.call((api) => api.stacks.list.query())).some(({ id }) => id === active.id)) {
         throw new ForgeError(
           "NOT_FOUND",
@@ -94,13 +100,13 @@ export const INSPECT_COMMANDS: Subcommands = {
     description: "Show the last request's problems and rule matches, and the modules",
     async run({ link, selection, report }) {
       const modules = await link.call((api) => api.catalog.query());
-      const { stack } = selection;
+      const stack = ownStack(selection.stack);
       const { diagnostics } =
         stack && !stack.stale
           ? await link.call((api) => api.stacks.validate.query({ id: stack.selector }))
           : { diagnostics: [] };
       const problems = [...report.problems, ...[...diagnostics, ...modules.diagnostics].map(formatDiagnostic)];
-      if (stack?.stale) problems.unshift(stack.stale);
+      problems.unshift(...[stack?.stale ?? [], selection.stack?.staleLayers ?? []].flat());
       return [
         stack ? `Active stack: ${stack.id}` : "No stack is active.",
         ...(problems.length ? titled("Problems", [...new Set(problems)]) : ["No problems."]),

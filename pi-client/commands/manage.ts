@@ -3,7 +3,7 @@ import { importInput } from "../../daemon/client/index.ts";
 import { countLevel, formatDiagnostic } from "../../shared/diagnostics.ts";
 import { EDITOR_ACTIONS, editorText } from "../../shared/editor.ts";
 import { ForgeError } from "../../shared/errors.ts";
-import { NO_STACK } from "../../shared/selector.ts";
+import { NO_STACK, NOTHING, ownStack } from "../../shared/selector.ts";
 import { stacksText } from "../../shared/stack-text.ts";
 import { countOf, printable, table } from "../../shared/text.ts";
 import { switchCost } from "../request/bill.ts";
@@ -31,11 +31,13 @@ export async function use({ selection, models, turns, link, host }: CommandParts
   const model = models.text === had ? "" : ` ${models.text}.`;
   const cost = stack?.selector === before ? "" : switchCost(host);
   const when = turns.isRunning ? " from the next turn on" : "";
-  if (!stack) return `No stack is active${when}.${model}${cost}`;
+  if (selector === NOTHING) return `No stack or layer is active${when}.${model}${cost}`;
+  const layers = stack?.layers.length ? ` Layers: ${stack.layers.join(", ")}.` : "";
+  if (!stack || !ownStack(stack)) return `No stack is active${when}.${layers}${model}${cost}`;
   const { diagnostics } = await link.call((api) => api.stacks.validate.query({ id: stack.selector }));
   const errors = countLevel(diagnostics, "error");
   const caveat = errors ? ` It has ${countOf(errors, "error")}: see /preset validate.` : "";
-  return `Stack "${stack.id}" is active${when}.${model}${caveat}${cost}`;
+  return `Stack "${stack.id}" is active${when}.${layers}${model}${caveat}${cost}`;
 }
 
 /** Lets the user choose from a list, where there is a user interface. */
@@ -44,7 +46,7 @@ export async function pick(parts: CommandParts): Promise<string> {
   const stacks = await link.call((api) => api.stacks.list.query());
   const list = stacksText(stacks, selection.stack?.selector);
   if (!list || !host.ctx.hasUI) return list || noStacks(parts);
-  const rows = [...printable(list).split("\n"), `${selection.stack ? " " : "*"} ${NO_STACK}`];
+  const rows = [...printable(list).split("\n"), `${ownStack(selection.stack) ? " " : "*"} ${NO_STACK}`];
   const picked = await host.ctx.ui.select("Use which prompt stack?", rows);
   return picked === undefined ? "" : use(parts, stacks[rows.indexOf(picked)]?.selector ?? NO_STACK);
 }
@@ -58,7 +60,12 @@ export const MANAGE_COMMANDS: Subcommands = {
     completions: [NO_STACK],
     run: (parts, words) => (words.length ? use(parts, words.join(" ")) : pick(parts)),
   },
-  off: { description: "The same as use none", run: (parts) => use(parts, NO_STACK) },
+  off: {
+    usage: "[--all]",
+    description: "The same as use none. With --all, the layers go too",
+    completions: ["--all"],
+    run: (parts, words) => use(parts, words.includes("--all") ? NOTHING : NO_STACK),
+  },
   init: {
     usage: "[EXAMPLE [ID]]",
     description: "Write the mirror of Pi's prompt as default.json, or another example",

@@ -1,6 +1,7 @@
 import type { ActiveStack } from "../../shared/pi-protocol.ts";
 import type { RuleCount } from "../../shared/plan.ts";
 import { permits, restricts } from "../../shared/policy.ts";
+import { ownStack } from "../../shared/selector.ts";
 import { listOf } from "../../shared/text.ts";
 import type { Output } from "../output.ts";
 import type { BranchState, Protection } from "./branch.ts";
@@ -30,7 +31,8 @@ export class ProtectionWatch {
       : [];
     this.announced = { tools: stack?.tools, hidingRules: this.branch.protection.hidingRules.filter(covers) };
     if (gained.length) {
-      const subject = stack ? `Stack "${stack.id}" now permits` : "With no stack, the model can use";
+      const own = ownStack(stack);
+      const subject = own ? `Stack "${own.id}" now permits` : "With no stack, the model can use";
       this.output.warn(`${subject} ${listOf(gained, "and")}, which the policy until now did not.`);
     }
     if (lifted.length) {

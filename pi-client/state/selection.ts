@@ -1,14 +1,23 @@
-import { type DaemonApi, errorCode, hasProjectModules, hasStacks, type Paths } from "../../daemon/client/index.ts";
+import {
+  type DaemonApi,
+  errorCode,
+  hasProjectModules,
+  hasStacks,
+  mayHaveLayers,
+  type Paths,
+} from "../../daemon/client/index.ts";
 import { errorText } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { ActiveStack, PiStatus, Trust } from "../../shared/pi-protocol.ts";
 import { restricts } from "../../shared/policy.ts";
-import { meansNoStack, NO_STACK } from "../../shared/selector.ts";
+import { meansNoStack, NO_STACK, NOTHING, ownStack, WITHOUT_LAYERS } from "../../shared/selector.ts";
 import type { DaemonLink } from "../daemon-link.ts";
 import type { Host } from "../host.ts";
 import type { Output } from "../output.ts";
 import { packageRegistrations } from "../packages.ts";
 import type { BranchState } from "./branch.ts";
+
+const NOT_LOADED = "stack: not loaded";
 
 interface Parts {
   host: Host;
@@ -21,6 +30,15 @@ interface Parts {
   /** Runs before the user's choice is recorded, and throws to refuse it. */
   admit: (stack: ActiveStack | undefined) => Promise<void>;
   onStack: (stack: ActiveStack | undefined) => void;
+}
+
+function footerOf(stack: ActiveStack): string {
+  const marked = (text: string, stale?: string): string => (stale ? `${text} (last good version)` : text);
+  const parts = [
+    ownStack(stack) && marked(`stack: ${stack.id}`, stack.stale),
+    stack.layers.length && marked(`layers: ${stack.layers.join(", ")}`, stack.staleLayers),
+  ];
+  return parts.filter(Boolean).join(" · ");
 }
 
 /** Which stack this session runs. The choice is kept in the branch; the daemon finds what it stands for. */
@@ -46,8 +64,8 @@ export class Selection {
     this.stack = undefined;
     this.isKnown = false;
     this.pendingFlag = isStartup || this.parts.branch.choice === undefined ? this.flag : undefined;
-    if (this.pendingFlag && meansNoStack(this.pendingFlag)) this.record(NO_STACK);
-    if (this.isOff || !this.needsDaemon()) this.adopt(undefined);
+    if (this.pendingFlag && meansNoStack(this.pendingFlag)) this.recordOff(this.pendingFlag);
+    if (this.isPlainPi) this.adopt(undefined);
   }
 
   get isAutomatic(): boolean {
@@ -65,9 +83,25 @@ export class Selection {
    */
   get isPresumable(): boolean {
     const { stack } = this;
-    if (!stack || stack.stale || stack.selector !== this.choice || !this.parts.link.isAttached) return false;
+    if (!stack || stack.selector !== this.choice || !this.parts.link.isAttached) return false;
+    if (stack.stale ?? stack.staleLayers) return false;
     if (stack.model ?? stack.thinkingLevel) return false;
     return !restricts(stack.tools) && !restricts(stack.skills) && !this.needsConsent;
+  }
+
+  /** The config files name layers, and the user has switched them off. */
+  get skipsLayers(): boolean {
+    return this.choice === NOTHING && this.mayHaveLayers;
+  }
+
+  /** The cause that stopped a request, and how to go on. */
+  withWayOut(cause: string): string {
+    if (cause.includes(WITHOUT_LAYERS)) return cause;
+    const ways = [
+      !this.isOff && `${this.parts.host.ctx.hasUI ? "/preset use none" : "--stack none"} goes on without a stack.`,
+      this.choice !== NOTHING && this.mayHaveLayers && WITHOUT_LAYERS,
+    ];
+    return [cause, ...ways].filter(Boolean).join(" ");
   }
 
   status(chosenNow?: string): PiStatus {
@@ -90,25 +124,30 @@ export class Selection {
 
   /** The stack for a turn that would start now. */
   async resolve(signal?: AbortSignal): Promise<ActiveStack | undefined> {
-    if (this.isOff || !this.needsDaemon()) return this.adopt(undefined);
+    if (this.isPlainPi) return this.adopt(undefined);
     return this.parts.link.call((api) => this.ask(api), { signal, limitMs: LIMITS.daemonAnswerMs });
   }
 
   /** A stack that shapes a request stays with the branch, whatever becomes of its file or of `autoActivate`. */
   remember(stack: ActiveStack | undefined): void {
-    if (stack && this.choice === undefined) this.parts.branch.choose(stack.selector, { isAutomatic: true });
+    const own = ownStack(stack);
+    if (own && this.choice === undefined) this.parts.branch.choose(own.selector, { isAutomatic: true });
   }
 
-  /** Switching off needs no daemon, since it is the way out when the daemon fails. */
+  /** Switching all off needs no daemon, since it is the way out when the daemon fails. */
   async use(selector: string): Promise<ActiveStack | undefined> {
     const { link, admit } = this.parts;
     if (!meansNoStack(selector)) {
       return link.call((api) => this.ask(api, selector), { limitMs: LIMITS.daemonAnswerMs });
     }
-    this.record(NO_STACK);
-    link.tell((api) => this.refresh(api));
+    this.recordOff(selector);
+    [this.stack, this.isKnown] = [undefined, false];
+    if (this.isPlainPi) link.tell((api) => this.refresh(api));
     await admit(undefined);
-    return this.adopt(undefined);
+    return this.resolve().catch((error: unknown) => {
+      this.parts.output.setStatus(NOT_LOADED);
+      throw new Error(`No stack is active, but the layers cannot be applied. ${this.withWayOut(errorText(error))}`);
+    });
   }
 
   /** Follows a change, and tells the daemon about this Pi. A refusal is only a warning until a turn needs the stack. */
@@ -118,7 +157,7 @@ export class Selection {
     } catch (error) {
       if (!errorCode(error) || errorCode(error) === "PRECONDITION_FAILED") throw error;
       this.parts.output.warnOnce(errorText(error));
-      this.parts.output.setStatus("stack: not loaded");
+      this.parts.output.setStatus(NOT_LOADED);
     }
   }
 
@@ -142,6 +181,15 @@ export class Selection {
     return this.choice !== undefined && meansNoStack(this.choice);
   }
 
+  private get mayHaveLayers(): boolean {
+    return mayHaveLayers(this.parts.paths, this.parts.trust !== "none");
+  }
+
+  /** It is certain, with no daemon asked, that neither a stack nor a layer is in force. */
+  private get isPlainPi(): boolean {
+    return this.isOff ? this.choice === NOTHING || !this.mayHaveLayers : !this.needsDaemon();
+  }
+
   private async ask(api: DaemonApi, chosenNow?: string): Promise<ActiveStack | undefined> {
     const { choice } = this;
     const asked = ++this.lastAsked;
@@ -163,7 +211,7 @@ export class Selection {
         stack.selector,
         chosenNow || this.pendingFlag ? {} : { isAutomatic: this.isAutomatic, isRenamed: true },
       );
-    if (this.isAutomatic) this.held = stack?.selector;
+    if (this.isAutomatic) this.held = ownStack(stack)?.selector;
     if (chosenNow && asked !== this.lastAsked) await this.ask(api);
     return this.adopt(stack);
   }
@@ -173,13 +221,19 @@ export class Selection {
     this.parts.branch.choose(selector, how);
   }
 
+  private recordOff(selector: string): void {
+    this.record(selector === NOTHING ? NOTHING : NO_STACK);
+  }
+
   private adopt(stack: ActiveStack | undefined): ActiveStack | undefined {
     const { output, onStack } = this.parts;
     [this.stack, this.isKnown] = [stack, true];
     if (stack?.stale) {
       output.warnOnce(`Stack "${stack.id}" stays at its last good version. ${stack.stale}`, stack.revision);
     }
-    output.setStatus(stack && `stack: ${stack.id}${stack.stale ? " (last good version)" : ""}`);
+    if (stack?.staleLayers)
+      output.warnOnce(`The layers stay at their last good version. ${stack.staleLayers}`, stack.revision);
+    output.setStatus(this.skipsLayers ? "layers: off" : stack && footerOf(stack));
     onStack(stack);
     return stack;
   }

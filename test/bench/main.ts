@@ -7,9 +7,10 @@ import { lore } from "./lore.ts";
 import { memory } from "./memory.ts";
 import { runs } from "./runs.ts";
 import { starts } from "./starts.ts";
+import { teams } from "./teams.ts";
 import { turns } from "./turns.ts";
 
-const GROUPS = Object.entries({ bill, turns, lore, starts, runs, library, memory });
+const GROUPS = Object.entries({ bill, turns, teams, lore, starts, runs, library, memory });
 const named = process.argv.slice(2);
 const unknown = named.find((name) => !GROUPS.some(([known]) => known === name));
 if (unknown) {

@@ -26,8 +26,8 @@ export function macroStack(id: string, blocks: number) {
   };
 }
 
-/** Writes the default stack: 30 blocks with macros and 20 history rules. */
-export function writeBenchStack(project: Project): void {
+/** The default stack: 30 blocks with macros and 20 history rules. */
+export function benchStack() {
   const rules = Array.from({ length: 20 }, (_, n) => ({
     id: `rule-${n}`,
     stage: "history",
@@ -35,7 +35,11 @@ export function writeBenchStack(project: Project): void {
     flags: "gi",
     replace: "[ticket]",
   }));
-  project.writeStack({ ...macroStack("default", 30), regex: { rules } });
+  return { ...macroStack("default", 30), regex: { rules } };
+}
+
+export function writeBenchStack(project: Project): void {
+  project.writeStack(benchStack());
 }
 
 export function benchSession(project: Project, messages: number): string {
