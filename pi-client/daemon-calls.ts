@@ -9,6 +9,7 @@ import { renderForDaemon } from "./packages.ts";
 import { switchCost } from "./request/bill.ts";
 import type { PayloadCapture } from "./request/capture.ts";
 import type { Snapshots } from "./request/snapshots.ts";
+import type { Tries } from "./request/tries.ts";
 import type { BranchState } from "./state/branch.ts";
 import type { Selection } from "./state/selection.ts";
 
@@ -20,10 +21,11 @@ interface Parts {
   selection: Selection;
   snapshots: Snapshots;
   capture: PayloadCapture;
+  tries: Tries;
 }
 
 async function run(
-  { host, output, link, branch, selection, snapshots, capture }: Parts,
+  { host, output, link, branch, selection, snapshots, capture, tries }: Parts,
   { name, input }: PiCall,
 ): Promise<unknown> {
   switch (name) {
@@ -46,6 +48,10 @@ async function run(
       return renderForDaemon(input);
     case "armPayload":
       return capture.arm(input.armed ? { show: false } : undefined);
+    case "try":
+      return tries.send(input);
+    case "stopTrying":
+      return tries.stop(input.version);
   }
 }
 

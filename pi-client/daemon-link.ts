@@ -12,6 +12,8 @@ export interface LinkListener {
   /** A daemon that was just attached to knows nothing of this Pi. */
   introduce(api: DaemonApi): Promise<void>;
   onEvent(event: PiEvent): void;
+  /** Nobody waits any more for what that daemon asked. */
+  onCut(): void;
   /** The session is over, though nobody said so. */
   hasEnded(): boolean;
 }
@@ -140,6 +142,7 @@ export class DaemonLink {
     transport.close();
     if (this.transport !== transport) return false;
     this.transport = this.attaching = undefined;
+    this.listener.onCut();
     return true;
   }
 

@@ -2,6 +2,7 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import { errorText } from "../shared/errors.ts";
 import { compareVersions, MINIMUM_PI } from "../shared/versions.ts";
 import { registerCommands } from "./commands/index.ts";
+import { drawGreetings } from "./greeting-view.ts";
 import type { PiLibrary } from "./host.ts";
 import { Output } from "./output.ts";
 import { finalize } from "./request/rewrites.ts";
@@ -56,8 +57,13 @@ export function install(pi: ExtensionAPI, lib: PiLibrary): void {
   pi.on("session_tree", (_event, ctx) => sessionOf(ctx).followBranch());
   pi.on("session_before_tree", (event, ctx) => redactBranch(sessionOf(ctx), event));
   pi.on("session_before_compact", (event, ctx) => redactCompaction(sessionOf(ctx), event));
+  pi.on("session_compact", (_event, ctx) => sessionOf(ctx).branch.noteCompaction());
 
-  pi.on("before_agent_start", (event, ctx) => sessionOf(ctx).turns.startRun(event));
+  pi.on("input", (event, ctx) => sessionOf(ctx).story.expandTyped(event));
+  pi.on("before_agent_start", (event, ctx) => {
+    const { turns, story } = sessionOf(ctx);
+    return turns.startRun(event, story.noteRun());
+  });
   pi.on("agent_settled", () => current?.turns.endRun());
   pi.on("context_with_system", async ({ messages }, ctx) => {
     try {
@@ -95,4 +101,5 @@ export function install(pi: ExtensionAPI, lib: PiLibrary): void {
   });
 
   registerCommands(pi, sessionOf, () => current);
+  drawGreetings(pi, lib, () => current?.branch.greeting);
 }

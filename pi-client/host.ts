@@ -9,7 +9,7 @@ export interface PiLibrary
       typeof ai,
       "clampThinkingLevel" | "getCurrentSystemMessage" | "getToolStateChanges" | "renderSystemMessageUpdate"
     >,
-    Pick<typeof tui, "matchesKey" | "truncateToWidth" | "wrapTextWithAnsi"> {
+    Pick<typeof tui, "Markdown" | "matchesKey" | "truncateToWidth" | "wrapTextWithAnsi"> {
   agent: typeof agent;
 }
 

@@ -6,7 +6,7 @@ import {
   renderSystemMessageUpdate,
 } from "@earendil-works/pi-ai";
 import * as agent from "@earendil-works/pi-coding-agent";
-import { matchesKey, truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import { Markdown, matchesKey, truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { install } from "./extension.ts";
 
 export { registerMacro, registerSlot } from "./extension.ts";
@@ -26,6 +26,7 @@ export default function forge(pi: agent.ExtensionAPI): void {
     getCurrentSystemMessage,
     getToolStateChanges,
     renderSystemMessageUpdate,
+    Markdown,
     matchesKey,
     truncateToWidth,
     wrapTextWithAnsi,

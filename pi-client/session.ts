@@ -8,12 +8,14 @@ import { PayloadCapture } from "./request/capture.ts";
 import { Planner } from "./request/planner.ts";
 import { Report } from "./request/report.ts";
 import { Snapshots } from "./request/snapshots.ts";
+import { Tries } from "./request/tries.ts";
 import { Turns } from "./request/turns.ts";
 import { Secrets } from "./secrets/secrets.ts";
 import { BranchState } from "./state/branch.ts";
 import { ModelSwitch } from "./state/model.ts";
 import { ProtectionWatch } from "./state/protection.ts";
 import { Selection } from "./state/selection.ts";
+import { Story } from "./state/story.ts";
 import { ToolServers } from "./state/tool-servers.ts";
 import { ToolPolicy } from "./state/tools.ts";
 import { trustOf } from "./trust.ts";
@@ -32,6 +34,8 @@ export class Session implements LinkListener {
   readonly turns: Turns;
   readonly capture: PayloadCapture;
   readonly snapshots: Snapshots;
+  readonly tries: Tries;
+  readonly story: Story;
   private readonly tools: ToolPolicy;
   private readonly protection: ProtectionWatch;
   private readonly planner: Planner;
@@ -60,6 +64,7 @@ export class Session implements LinkListener {
       tools.enforce(stack?.tools);
       models.followSoon(stack);
       this.turns.workAhead(stack);
+      this.story.greetSoon();
     };
     const admit = async (stack: ActiveStack | undefined): Promise<void> =>
       this.turns.isRunning ? models.check(stack) : models.follow(stack, { isChosen: true });
@@ -85,6 +90,8 @@ export class Session implements LinkListener {
     }));
     this.capture = new PayloadCapture({ link, output, selection });
     this.snapshots = new Snapshots({ host, branch, tools, models, selection, turns, secrets });
+    this.tries = new Tries(host, paths, this.snapshots);
+    this.story = new Story({ host, link, branch, selection, output });
 
     tools.follow({ isReload: reason === "reload" });
     if (reason === "fork") link.inBackground(models.followBranch());
@@ -110,6 +117,7 @@ export class Session implements LinkListener {
   }
 
   async stop(): Promise<void> {
+    this.tries.stopAll();
     await this.link.close();
     this.tools.lift();
   }
@@ -122,6 +130,10 @@ export class Session implements LinkListener {
     this.planner.reset();
     await this.selection.refresh(api);
     if (this.trust === "code" && hasProjectModules(this.paths)) this.link.inBackground(api.catalog.query());
+  }
+
+  onCut(): void {
+    this.tries.stopAll();
   }
 
   onEvent(event: PiEvent): void {

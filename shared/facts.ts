@@ -1,3 +1,4 @@
+import type { LoreMemory } from "./lore.ts";
 import type { CatalogTool } from "./policy.ts";
 
 /** Pi's own prompt sections, in the order in which it builds them. Any other comes from an extension. */
@@ -76,4 +77,5 @@ export interface Facts {
   appendSystemPrompt: string;
   docsPaths: string[];
   scene?: Scene;
+  lore?: LoreMemory;
 }

@@ -5,6 +5,7 @@ import type { Diagnostic } from "./diagnostics.ts";
 import type { Facts } from "./facts.ts";
 import type { Variables } from "./json.ts";
 import type { KeptMessage } from "./kept.ts";
+import type { LoreTimer } from "./lore.ts";
 import type { ItemSnapshot, RuntimeSnapshot, SlotContext } from "./module-api.ts";
 import type { MessageEntry, Patch, RangeEntry, RuleCount } from "./plan.ts";
 import type { Policy } from "./policy.ts";
@@ -14,7 +15,7 @@ import type { SecretSettings } from "./secrets-schema.ts";
 import type { Masking } from "./secrets.ts";
 import type { SamplingValues } from "./sampling.ts";
 import type { ThinkingLevel } from "./stack-schema.ts";
-import type { TriedReply } from "./tried.ts";
+import type { TriedReply } from "./replies.ts";
 
 export const PROTOCOL = 2;
 
@@ -63,6 +64,10 @@ export interface Requirements extends ModelChoice {
   finalizedRoles: string[];
   /** The model may see a file with a rule's replacement in it, and write that back. */
   guardsFiles: boolean;
+  /** How many greetings the user can pick from. */
+  greetings: number;
+  /** Macros run in what the user types. */
+  expandsTyped: boolean;
 }
 
 /** What a Pi must know of its stack before any request is planned. */
@@ -151,7 +156,24 @@ export interface PlanAnswer {
   kept?: KeptMessage[];
   /** Present if the turn changed the session's variables. */
   variables?: Variables;
+  timers?: LoreTimer[];
   diagnostics: Diagnostic[];
+}
+
+/** What macros that ran between turns have left, for the branch to store. */
+export interface Interlude {
+  text: string;
+  greeted: KeptMessage[];
+  variables: Variables;
+}
+
+/** The greeting that a conversation shows. It is stored in Pi's session, so later releases must read this shape. */
+export interface ShownGreeting {
+  text: string;
+  /** The version of the stack that it came from. */
+  revision?: string;
+  /** The session's variables before its macros ran. */
+  variablesBefore: Variables;
 }
 
 export interface PackageRender {
@@ -183,6 +205,8 @@ export interface Snapshot {
   variables: Variables;
   /** The id of the stack that the kept messages belong to. */
   stackId?: string;
+  /** Present while nothing else has been said, so that it can still be replaced. */
+  greeting?: ShownGreeting;
   /** The next message, as Pi would expand it. */
   message?: string;
   running?: { place: TurnPlace; turn: string };

@@ -2,6 +2,7 @@ import { loreLines, type LoreReport } from "./lore.ts";
 import type { RequestKind, StackRef } from "./pi-protocol.ts";
 import type { RuleCount } from "./plan.ts";
 import type { RequestView } from "./preview.ts";
+import type { ProviderUsage } from "./replies.ts";
 import { countOf, table } from "./text.ts";
 
 export type CauseKind =
@@ -45,16 +46,6 @@ export interface CacheBreak {
   message: string;
   remedy: string;
   remedyKind: RemedyKind;
-}
-
-/** Token counts as the provider reported them. */
-export interface ProviderUsage {
-  input: number;
-  output: number;
-  cacheRead: number;
-  cacheWrite: number;
-  /** In US dollars, at the prices that Pi has for the model. */
-  cost?: number;
 }
 
 /** How a request ended. */

@@ -8,6 +8,9 @@ export const NOTHING = "none:all";
 export const WITHOUT_LAYERS = `/preset off --all, or --stack ${NOTHING}, goes on without any layer or stack.`;
 export const PORTABLE_ID = /^[A-Za-z0-9][A-Za-z0-9._-]*$/;
 
+/** An agent profile is a stack whose id begins so, since it often has the name of the stack that it goes on. */
+export const PROFILE_PREFIX = "profile:";
+
 export function meansNoStack(selector: string): boolean {
   return [NO_STACK, NOTHING, "off"].includes(selector);
 }
@@ -21,4 +24,10 @@ export function ownStack<Active extends { selector: string }>(active: Active | u
 export function parseSelector(selector: string): { scope?: Scope; id: string } {
   const scope = SCOPES.find((name) => selector.startsWith(`${name}:`));
   return scope ? { scope, id: selector.slice(scope.length + 1) } : { id: selector };
+}
+
+/** The stack's selector for a profile's. */
+export function profileSelector(selector: string): string {
+  const { scope, id } = parseSelector(selector.trim());
+  return `${scope ? `${scope}:` : ""}${id.startsWith(PROFILE_PREFIX) ? "" : PROFILE_PREFIX}${id}`;
 }

@@ -32,3 +32,8 @@ export function table(rows: string[][]): string {
 export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 }
+
+/** False if no syntax finds a macro, a tag or a name marker in it. */
+export function mayHoldMacros(text: string): boolean {
+  return /\{[{%]|<(?:user|bot|char|group)/i.test(text);
+}

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { finalizeRules } from "../daemon/compiler/regex/selection.ts";
 import { tryRule } from "../daemon/compiler/regex/bench.ts";
 import { readExample, readExamples } from "../daemon/store/examples.ts";
+import { merge } from "../shared/merge.ts";
 import { compile, type Situation } from "./support/compile.ts";
 import { assistant, call, result, THINKING, user } from "./support/conversation.ts";
 import { ROOT, validate } from "./support/stacks.ts";
@@ -16,15 +17,20 @@ function finalized(id: string, text: string): string | undefined {
   return tryRule(finalizeRules(readExample(ROOT, id).require())[0]!, [{ role: "assistant", text }])[0]?.after;
 }
 
-describe.each(readExamples(ROOT))("$stem", ({ document }) => {
+describe.each(readExamples(ROOT))("$stem", ({ fields, parents }) => {
+  const inherited = parents.map((id) => readExample(ROOT, id).fields);
+  const text = JSON.stringify(
+    [...inherited, { ...fields, extends: undefined }].reduce((a, b) => merge(a, b, []) as any),
+  );
+
   test("has nothing to report", async () => {
-    expect(validate(document!.text)).toEqual([]);
-    expect((await compile(document!.text)).diagnostics).toEqual([]);
+    expect(validate(text)).toEqual([]);
+    expect((await compile(text)).diagnostics).toEqual([]);
   });
 
   test("only adds the tool traffic on a follow-up", async () => {
-    const first = await compile(document!.text);
-    const next = await compile(document!.text, { followUp: [assistant(call("read")), result("read")] });
+    const first = await compile(text);
+    const next = await compile(text, { followUp: [assistant(call("read")), result("read")] });
     expect(next.system).toBe(first.system);
     expect(next.messages).toEqual([...first.messages, "assistant: [calls read]", "toolResult: done"]);
   });

@@ -17,8 +17,14 @@ export function greetingItems({ items }: Stack): Greeting[] {
 export function greetingOf(stack: Stack, kept: KeptMessage[]): { item: Greeting; copy?: KeptMessage }[] {
   const copies = kept.filter(isGreeting);
   const all = greetingItems(stack).map((item) => ({ item, copy: copies.findLast(({ itemId }) => itemId === item.id) }));
-  const picked = all.filter(({ copy }) => copy?.picked);
-  return picked.length ? picked : all.filter(({ item }) => item.enabled);
+  const picked = pickedIn(stack, kept);
+  return all.filter(({ item }) => (picked ? item === picked : item.enabled));
+}
+
+/** The greeting that the user has chosen last, in place of the enabled ones. */
+export function pickedIn(stack: Stack, kept: KeptMessage[]): Greeting | undefined {
+  const { itemId } = kept.findLast(({ picked }) => picked) ?? {};
+  return greetingItems(stack).find(({ id }) => id === itemId);
 }
 
 /** The copies as a turn's output. A disabled item that was picked is enabled for the turn. */

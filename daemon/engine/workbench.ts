@@ -2,10 +2,10 @@ import type { BenchSample } from "../../shared/bench.ts";
 import { unlessAborted } from "../../shared/deadline.ts";
 import type { Diagnostic } from "../../shared/diagnostics.ts";
 import { ForgeError } from "../../shared/errors.ts";
-import type { SnapshotRequest } from "../../shared/pi-protocol.ts";
+import type { Interlude, SnapshotRequest } from "../../shared/pi-protocol.ts";
 import type { Preview } from "../../shared/preview.ts";
 import type { Rule, Stack } from "../../shared/stack-schema.ts";
-import type { TriedReply } from "../../shared/tried.ts";
+import type { TriedReply } from "../../shared/replies.ts";
 import type { BenchResult } from "../compiler/regex/bench.ts";
 import type { RuleTrial } from "../compiler/regex/trial.ts";
 import { requirementsOf } from "../compiler/requirements.ts";
@@ -13,7 +13,7 @@ import type { AttachedPi } from "../sessions/attached-pi.ts";
 import type { Caller, Sessions } from "../sessions/sessions.ts";
 import type { Judge } from "../store/good-versions.ts";
 import type { Remembered } from "../store/remembered.ts";
-import { requireLoaded, type Resolution } from "../store/resolve.ts";
+import { requireLoaded, type Resolution, type ResolvedStack } from "../store/resolve.ts";
 import { firstError } from "../store/stack-version.ts";
 import type { Catalog, CatalogReport } from "./catalog.ts";
 import type { Engine } from "./engine.ts";
@@ -116,9 +116,11 @@ export class Workbench {
       pi,
       snapshotFor(resolved.stack, { message }),
       async (snapshot) => {
-        const { plan, failures } = await this.engine.runOn(resolved, (jobs) =>
-          jobs.planToTry(resolved.digest, this.audienceOf(pi), snapshot),
-        );
+        const {
+          plan,
+          message: expanded,
+          failures,
+        } = await this.engine.runOn(resolved, (jobs) => jobs.planToTry(resolved.digest, this.audienceOf(pi), snapshot));
         const diagnostics = resolved.locate(failures);
         const refusal = snapshot.modelRefusal ?? firstError(diagnostics);
         if (refusal || failures.length)
@@ -126,13 +128,29 @@ export class Workbench {
         if (signal?.aborted) throw cancelled();
         // The Pi is asked before it can take another snapshot, but previews need not wait for the model.
         const { version } = snapshot.sync;
-        return { version, reply: pi.ask("try", { version, stack, plan, message: snapshot.message ?? message }) };
+        return { version, reply: pi.ask("try", { version, stack, plan, message: expanded }) };
       },
     );
     return unlessAborted(reply, signal).catch((error: unknown) => {
       pi.ask("stopTrying", { version }).catch(() => undefined);
       throw signal?.aborted ? cancelled() : error;
     });
+  }
+
+  /** Runs macros between two of a Pi's turns: those of a typed message, or else the greeting's. */
+  interlude(
+    resolved: ResolvedStack,
+    pi: AttachedPi,
+    { typed, greeting }: { typed?: string; greeting?: number },
+  ): Promise<Interlude> {
+    const [{ digest, stack }, audience] = [resolved, this.audienceOf(pi)];
+    return this.withSnapshot(pi, { ...snapshotFor(stack, {}), maskedFor: undefined }, (snapshot) =>
+      this.engine.runOn(resolved, (jobs) =>
+        typed === undefined
+          ? jobs.greet(digest, audience, snapshot, greeting)
+          : jobs.expand(digest, audience, snapshot, typed),
+      ),
+    );
   }
 
   tryRule(rule: Rule, subject: string | AttachedPi): Promise<BenchResult[]> {

@@ -84,7 +84,7 @@ function mayNameLayers({ file }: ConfigFile): boolean {
     const config: unknown = parse(new TextDecoder().decode(readFileSync(file)), errors, { allowTrailingComma: true });
     // A list under any other key may be a misspelt "always", which the daemon warns of.
     const namesSome = ([key, value]: [string, unknown]): boolean =>
-      JSON.stringify(value) !== "[]" && (Array.isArray(value) || /always/i.test(key));
+      key !== "cycle" && JSON.stringify(value) !== "[]" && (Array.isArray(value) || /always/i.test(key));
     return errors.length > 0 || !isRecord(config) || Object.entries(config).some(namesSome);
   } catch {
     return true;

@@ -10,6 +10,8 @@ export interface StackFolder {
   dir: string;
   scope: Scope;
   legacy: boolean;
+  /** It holds agent profiles. */
+  profiles?: boolean;
   /** The package that offers it, and whether it is the project that has installed that. */
   package?: { root: string; inProject: boolean };
 }
@@ -30,6 +32,8 @@ export interface Paths {
   homeState: string;
   log: string;
 }
+
+export const PROFILE_FOLDER = "agent-profiles";
 
 const FOLDER_VARIABLES = ["PI_CODING_AGENT_DIR", "PI_FORGE_GLOBAL_DIR", "PI_FORGE_STATE_DIR"] as const;
 
@@ -84,6 +88,8 @@ export function projectPaths(project: string, state?: string): Paths {
   };
   const stacksOf = (scope: Scope): StackFolder[] =>
     forgeFolders[scope].map((dir) => ({ dir: join(dir, "prompt-stacks"), scope, legacy: false }));
+  const profilesOf = (scope: Scope): StackFolder[] =>
+    forgeFolders[scope].map((dir) => ({ dir: join(dir, PROFILE_FOLDER), scope, legacy: false, profiles: true }));
   const legacy: StackFolder = { dir: join(project, ".pi", "prompt-stacks"), scope: "project", legacy: true };
   state ??= join(states, stateName(project, global));
   return {
@@ -91,7 +97,13 @@ export function projectPaths(project: string, state?: string): Paths {
     agent,
     forge,
     forgeFolders,
-    stackFolders: [...stacksOf("project"), legacy, ...stacksOf("global")],
+    stackFolders: [
+      ...stacksOf("project"),
+      legacy,
+      ...stacksOf("global"),
+      ...profilesOf("project"),
+      ...profilesOf("global"),
+    ],
     state,
     homeState: join(homeStates, stateName(project, homeGlobal)),
     log: join(state, "daemon.log"),

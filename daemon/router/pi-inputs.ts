@@ -4,6 +4,7 @@ import type { HistoryMessage } from "../../shared/conversation.ts";
 import { isRecord } from "../../shared/json.ts";
 import type { KeptMessage } from "../../shared/kept.ts";
 import type { PlanRequest, PiStatus } from "../../shared/pi-protocol.ts";
+import { THINKING_LEVELS } from "../../shared/stack-schema.ts";
 import type { Reply } from "../sessions/attached-pi.ts";
 import { selector } from "./trpc.ts";
 
@@ -33,6 +34,13 @@ export const outcome = z.object({
   route: z.string().optional(),
   error: z.string().optional(),
 });
+export const profileToSave = z.object({
+  selector,
+  model: z.object({ provider: z.string(), id: z.string() }),
+  thinkingLevel: z.enum(THINKING_LEVELS),
+  stack: selector.optional(),
+  overwrite: z.boolean().optional(),
+});
 export const fileChanges = z.array(z.object({ oldText: z.string().optional(), newText: z.string() }));
 
 export const status: z.ZodType<PiStatus, PiStatus> = z.object({
@@ -61,7 +69,13 @@ export const planRequest: z.ZodType<PlanRequest, PlanRequest> = z.object({
   stack: stackRef.optional(),
   status: status.optional(),
   sync,
-  place: z.object({ opening: z.int(), lastUser: z.int(), end: count, files: z.array(z.string()).optional() }),
+  place: z.object({
+    opening: z.int(),
+    lastUser: z.int(),
+    end: count,
+    files: z.array(z.string()).optional(),
+    isSwipe: z.boolean().optional(),
+  }),
   variables: opaque<NonNullable<PlanRequest["variables"]>>().optional(),
   masking: opaque<NonNullable<PlanRequest["masking"]>>().optional(),
   turn: z.string().optional(),

@@ -6,8 +6,20 @@ import { requirementsOf } from "../compiler/requirements.ts";
 import type { AttachedPi } from "../sessions/attached-pi.ts";
 import { maskPayload, payloadFile, savePayload } from "../sessions/payloads.ts";
 import type { Activated } from "../store/activation.ts";
+import { cycleOf } from "../store/cycle.ts";
+import { saveProfile } from "../store/save-profile.ts";
 import { firstError } from "../store/stack-version.ts";
-import { fileChanges, messages, outcome, planRequest, reply, stackRef, status, sync } from "./pi-inputs.ts";
+import {
+  fileChanges,
+  messages,
+  outcome,
+  planRequest,
+  profileToSave,
+  reply,
+  stackRef,
+  status,
+  sync,
+} from "./pi-inputs.ts";
 import type { Context } from "./services.ts";
 import { procedure, router, sessionId, trustedProcedure } from "./trpc.ts";
 
@@ -87,6 +99,17 @@ export const piRouter = router({
     const message = `${firstError(diagnostics)} Mend that, or give the item "optional": true.`;
     throw new ForgeError("UNPROCESSABLE_CONTENT", message, diagnostics);
   }),
+
+  interlude: attached
+    .input(z.object({ stack: stackRef, typed: z.string().optional(), greeting: z.int().min(1).optional() }))
+    .mutation(({ ctx, input }) =>
+      ctx.workbench.interlude(ctx.activation.pinned(input.stack, ctx.caller), ctx.pi, input),
+    ),
+
+  /** The selectors that the shortcut goes through. */
+  cycle: procedure.query(({ ctx }) => cycleOf(ctx, ctx.caller)),
+
+  saveProfile: trustedProcedure.input(profileToSave).mutation(({ ctx, input }) => saveProfile(ctx, input)),
 
   takeUp: attached.mutation(({ ctx }) => ctx.engine.run((jobs) => jobs.takeUp(ctx.pi.clientId, ctx.pi.info.id))),
 

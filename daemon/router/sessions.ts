@@ -4,7 +4,8 @@ import { errorText, ForgeError } from "../../shared/errors.ts";
 import { LOOK_MS } from "../../shared/pi-protocol.ts";
 import { meansNoStack } from "../../shared/selector.ts";
 import type { SessionInfo } from "../sessions/attached-pi.ts";
-import { jsonObject, procedure, router, selector, sessionId, trustedProcedure } from "./trpc.ts";
+import { inForce } from "./parts.ts";
+import { jsonObject, procedure, router, selector, sessionId, stackSource, trustedProcedure } from "./trpc.ts";
 
 const oneSession = z.object({ sessionId });
 
@@ -31,6 +32,16 @@ export const sessionsRouter = router({
         }
       });
       return Promise.all(outcomes);
+    }),
+
+  /** Has a Pi send the previewed request of a saved stack or a draft. It costs money, and ends if the caller hangs up. */
+  tryStack: trustedProcedure
+    .input(stackSource.extend({ sessionId, message: z.string().trim().min(1) }))
+    .mutation(async ({ ctx, input, signal }) => {
+      const pi = ctx.sessions.get(input.sessionId, ctx.caller);
+      if (pi.trust === "none")
+        throw new ForgeError("FORBIDDEN", "Nothing was sent, as that Pi does not trust this project.");
+      return ctx.workbench.send(await inForce(ctx, input, { caller: ctx.caller, pi }), pi, input.message, signal);
     }),
 
   variables: procedure

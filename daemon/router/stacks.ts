@@ -2,6 +2,7 @@ import * as z from "zod";
 import { countLevel } from "../../shared/diagnostics.ts";
 import { ForgeError } from "../../shared/errors.ts";
 import { formatJson } from "../../shared/jsonc-edit.ts";
+import { parseSelector } from "../../shared/selector.ts";
 import type { StackFile } from "../../shared/stack-schema.ts";
 import { unifiedDiff } from "../../shared/text-diff.ts";
 import { readExample, readExamples } from "../store/examples.ts";
@@ -33,9 +34,9 @@ export const stacksRouter = router({
   get: procedure.input(z.object({ id: selector })).query(async ({ ctx, input }) => {
     const check = await ctx.workbench.checker(viewerOf(ctx));
     const entry = ctx.library.get(input.id, ctx.caller);
-    const { document, shape } = entry.version;
+    const { document, shape, value } = entry.version;
     const diagnostics = await check(entry.resolution);
-    const stack = shape && (document?.value as StackFile);
+    const stack = shape && (value as StackFile);
     return {
       ...summarize(entry, diagnostics),
       text: document?.text,
@@ -118,12 +119,16 @@ export const stacksRouter = router({
     }),
   ),
 
-  /** Writes an example as a new stack, under `id` or the example's own. */
+  /** Writes an example as a new stack, under `id` or the example's own, and any parent that is not there yet. */
   init: trustedProcedure
     .input(z.object({ example: z.string().default("default"), id: selector.optional(), name }).prefault({}))
-    .mutation(({ ctx, input }) =>
-      summarize(ctx.writer.copy(readExample(ctx.packageRoot, input.example), input.id ?? input.example, input.name)),
-    ),
+    .mutation(({ ctx, input: { example, id = example, name } }) => {
+      const version = readExample(ctx.packageRoot, example);
+      const { scope = "project" } = parseSelector(id);
+      const missing = version.parents.filter((parent) => !ctx.library.find(parent, { trusted: scope === "project" }));
+      for (const parent of missing) ctx.writer.copy(readExample(ctx.packageRoot, parent), `${scope}:${parent}`);
+      return summarize(ctx.writer.copy(version, id, name));
+    }),
 
   migrate: trustedProcedure
     .input(z.object({ dryRun: z.boolean(), overwrite: z.boolean(), deleteLegacy: z.boolean() }).partial().prefault({}))

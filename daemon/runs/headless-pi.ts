@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { RUN_VARIABLE, type RunCopy } from "../../shared/pi-protocol.ts";
-import { billOf, type ProviderUsage } from "../../shared/requests.ts";
+import type { ProviderUsage } from "../../shared/replies.ts";
+import { billOf } from "../../shared/requests.ts";
 import { type ChildOptions, runChild } from "./child.ts";
 import type { Settings, Spending } from "./contract.ts";
 

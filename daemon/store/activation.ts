@@ -133,11 +133,18 @@ export class Activation {
     const entries = this.library.list(asker);
     const heldLoads = entries.some((entry) => entry.selector === held && !loadErrors(entry).length);
     if (held && !heldLoads) return this.continuing(held, asker);
-    for (const scope of visibleScopes(asker)) {
-      const { entry, doubt } = this.selfActivating(
-        scope,
-        entries.filter((candidate) => candidate.scope === scope),
-      );
+    // Profiles come before stacks. A project's profile hides a global one of its id.
+    const profiles = entries.filter(
+      (it) => it.folder.profiles && this.library.entries.find(it.id, asker)?.scope === it.scope,
+    );
+    const byScope = (kind: StackEntry[]): { scope: Scope; candidates: StackEntry[] }[] =>
+      visibleScopes(asker).map((scope) => ({ scope, candidates: kind.filter((it) => it.scope === scope) }));
+    const stacks = entries.filter((it) => !it.folder.profiles);
+    for (const { scope, candidates } of [
+      ...byScope(profiles).filter((it) => it.candidates.length),
+      ...byScope(stacks),
+    ]) {
+      const { entry, doubt } = this.selfActivating(scope, candidates);
       if (doubt && held) return this.continuing(held, asker);
       if (doubt) throw new ForgeError("UNPROCESSABLE_CONTENT", `${doubt} Or choose a stack by its id.`);
       if (entry) return this.use(entry, asker);
@@ -213,7 +220,7 @@ function scopedId({ scope, id }: StackEntry): string {
 }
 
 function isDefault({ version }: StackEntry): boolean {
-  return basename(version.file) === "default.json";
+  return basename(version.file) === "default.json" && !version.isProfile;
 }
 
 function layerFailure(cause: string): ForgeError {

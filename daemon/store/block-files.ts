@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { errorText, ForgeError } from "../../shared/errors.ts";
+import { mayHoldMacros } from "../../shared/text.ts";
 import type { StackEntry } from "./entries.ts";
 import { checkFileSize, decodeText, readBytes, writeAtomically } from "./files.ts";
 import type { Library, Placed } from "./library.ts";
@@ -10,7 +11,6 @@ import { bodyOf, requireWithin } from "./text-files.ts";
 import { namedFiles, pathOfFile, type Whole } from "./whole.ts";
 
 const OWNER = { trusted: true };
-const MARKUP = /\{[{%]|<(?:user|bot|char|group)/i;
 
 export interface BlockFile {
   name: string;
@@ -36,7 +36,7 @@ function requireNoStackName(path: string): void {
 
 /** A stack file's value, with each block holding the text of its file. */
 export function withFilesInlined(version: StackVersion, { texts }: Whole): Record<string, unknown> {
-  const value = structuredClone(version.document?.value) as { items: Record<string, unknown>[] };
+  const value = structuredClone(version.value) as { items: Record<string, unknown>[] };
   for (const {
     file,
     path: [root, index],
@@ -97,7 +97,7 @@ export class BlockFiles {
     if (existsSync(path)) throw new ForgeError("CONFLICT", `${basename(path)} already exists. Choose another name.`);
     // Text that opens with a rule line would be taken for front matter.
     const lead = bodyOf(content).lead.trim() ? "---\n---\n" : "";
-    return { path, text: `${lead}${content}\n`, template: MARKUP.test(content) };
+    return { path, text: `${lead}${content}\n`, template: mayHoldMacros(content) };
   }
 
   /** Puts a stack's own files back as a version had them. It overwrites only files of which a copy is kept. */

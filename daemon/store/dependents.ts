@@ -49,10 +49,10 @@ export class Dependents {
           return parseSelector(word).scope ? renamed.selector : this.nameFor(renamed, access, file);
         });
       for (const { child, selectors } of children) {
-        const { parents, file, document, fields } = child.version;
+        const { parents, file, document, fields, parentField } = child.version;
         const words = reword(parents, selectors, { trusted: needsTrust(child.folder) }, file);
         const named = Array.isArray(fields.extends) ? words : words[0];
-        save(child, rewriteJsonc(document?.text ?? "", { ...fields, extends: named }));
+        save(child, rewriteJsonc(document?.text ?? "", { ...(document?.value as object), [parentField]: named }));
       }
       for (const { list, selectors } of lists)
         this.lists.write(list, reword(list.selectors ?? [], selectors, reachOf(list)));

@@ -73,6 +73,9 @@ export class Entries {
   /** A package's stack means its own package's before any other. */
   parentOf(selector: string, { folder, version }: Omit<StackFile, "id">): StackEntry | undefined {
     const access = { trusted: needsTrust(folder) };
+    // In a profile, a bare id means a stack of the profile's own scope.
+    if (folder.profiles && !parseSelector(selector).scope)
+      return this.referredTo(`${folder.scope}:${selector}`, access);
     if (!folder.package) return this.referredTo(selector, access, version.file);
     const packaged = this.matching(selector, access).filter(
       (it) => it.scope === "package" && it.version.file !== version.file,
@@ -83,8 +86,9 @@ export class Entries {
   /** Why a file's selector finds nothing. */
   missing(selector: string, access: Access): ForgeError {
     const ids = this.visible(access).map(({ id }) => id);
-    const remedy = this.find(selector, { trusted: true })
-      ? " A global file cannot use a project's stack, and a package only those of packages."
+    const found = this.find(selector, { trusted: true });
+    const remedy = found
+      ? ` A global file cannot use a project's stack, and a package only those of packages. A profile names one of another scope as ${found.selector}.`
       : didYouMean(parseSelector(selector).id, ids);
     return new ForgeError("NOT_FOUND", `There is no stack ${quote(selector)}.${remedy}`);
   }
@@ -135,7 +139,7 @@ export function rivalryOf(flagged: StackEntry[]): string | undefined {
 
 function withRivalries(entries: StackEntry[]): StackEntry[] {
   const flagged = entries.filter(({ scope, version }) => scope !== "package" && version.autoActivate === true);
-  for (const rivals of Map.groupBy(flagged, ({ scope }) => scope).values()) {
+  for (const rivals of Map.groupBy(flagged, ({ scope, folder }) => `${scope} ${folder.profiles}`).values()) {
     const message = rivalryOf(rivals);
     if (message)
       for (const entry of rivals)

@@ -14,12 +14,14 @@ import { JsonDocument } from "./json-document.ts";
 import type { Remembered } from "./remembered.ts";
 import { checkSchema } from "./schema-check.ts";
 
-const schema = z.looseObject({ always: z.array(z.string().trim().min(1)).default([]) });
+const names = z.array(z.string().trim().min(1));
+const schema = z.looseObject({ always: names.default([]), cycle: names.optional() });
 
-/** The `always` of one config file. */
+/** The `always` and the `cycle` of one config file. */
 export interface LayerList extends ConfigFile {
   /** Of a broken file, those of its last good version. Absent if nobody can tell. */
   selectors?: string[];
+  cycle?: string[];
   diagnostics: Diagnostic[];
   document?: JsonDocument;
 }
@@ -90,7 +92,7 @@ export class LayerLists {
       const { data, findings } = checkSchema(schema, document.value);
       const diagnostics = [...findings.map((finding) => document.locate(finding)), ...document.duplicateKeys];
       if (!data || !isRecord(document.value)) return broken(diagnostics, bytes);
-      return { ...this.good(config, data.always), diagnostics, document };
+      return { ...this.good(config, data.always), cycle: data.cycle, diagnostics, document };
     } catch (error) {
       return broken([failure(errorText(error))], bytes);
     }

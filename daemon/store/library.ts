@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import type { Diagnostic } from "../../shared/diagnostics.ts";
 import { ForgeError } from "../../shared/errors.ts";
-import { parseSelector, type Scope } from "../../shared/selector.ts";
+import { parseSelector, profileSelector, type Scope } from "../../shared/selector.ts";
 import { didYouMean } from "../../shared/suggest.ts";
 import { quote } from "../../shared/text.ts";
 import { folderDiagnostics, listStackFolder } from "../lifecycle/folders.ts";
@@ -174,7 +174,7 @@ export class Library {
       for (const name of listStackFolder(folder.dir).names) {
         const file = join(folder.dir, name);
         // Of two files with one name in a scope, that of the earlier folder counts.
-        const key = folder.package ? file : `${folder.scope}:${name}`;
+        const key = folder.package ? file : `${folder.scope} ${folder.profiles} ${name}`;
         if (!taken.has(key)) files.set(file, this.read(file, folder));
         taken.add(key);
       }
@@ -208,7 +208,9 @@ export class Library {
   private idOfBroken(version: StackVersion): string {
     const declared = version.field("id");
     if (typeof declared === "string" && declared.trim()) return declared.trim();
-    return parseSelector(this.revisions.lastHeldBy(version.file) ?? version.stem).id;
+    return parseSelector(
+      this.revisions.lastHeldBy(version.file) ?? (version.isProfile ? profileSelector(version.stem) : version.stem),
+    ).id;
   }
 
   /** A file that only borrows a stack's id must not become that stack's last good version. */

@@ -8,6 +8,7 @@ import type { Stack } from "../../shared/stack-schema.ts";
 import { checkStructure } from "../compiler/lint/structure.ts";
 import { checkFileSize, decodeText, isFolder, readBytes } from "./files.ts";
 import { JsonDocument } from "./json-document.ts";
+import { isProfileFile, profileAsStack } from "./profile.ts";
 import { checkShape, withSchema1Defaults } from "./shape.ts";
 
 /** UTF-16 and UTF-32 put zero bytes between the letters. */
@@ -23,6 +24,8 @@ export class StackVersion {
   readonly revision: string;
   /** Absent if the bytes are not text. */
   readonly document?: JsonDocument;
+  /** What the file says, in the form of a stack file. */
+  readonly value?: unknown;
   /** Present if the fields have the right types, even when other errors keep the stack from loading. */
   readonly shape?: Stack;
   readonly diagnostics: Diagnostic[];
@@ -52,14 +55,17 @@ export class StackVersion {
     }
     this.revision = revisionOf(this.document.text);
     this.mayActivate = ACTIVATION.test(this.document.text);
+    const profile = this.isProfile ? profileAsStack(this.document.value, this.stem) : undefined;
+    this.value = profile?.value ?? this.document.value;
     if (this.document.error) {
       this.diagnostics = [this.document.error];
       return;
     }
-    const { stack, findings } = checkShape(this.document.value, this.stem);
+    const isBadProfile = profile?.findings.some(({ level }) => level === "error");
+    const { stack, findings = [] } = isBadProfile ? {} : checkShape(this.value, this.stem);
     this.shape = stack;
     this.diagnostics = [
-      ...this.locate([...findings, ...(stack ? checkStructure(stack) : [])]),
+      ...this.locate([...(profile?.findings ?? []), ...findings, ...(stack ? checkStructure(stack) : [])]),
       ...this.document.duplicateKeys,
     ];
   }
@@ -72,6 +78,15 @@ export class StackVersion {
   static fromText(text: string, file = "draft.json", place?: string): StackVersion {
     checkFileSize(Buffer.byteLength(text));
     return new StackVersion(file, () => Buffer.from(text), place);
+  }
+
+  get isProfile(): boolean {
+    return isProfileFile(this.file);
+  }
+
+  /** The field in which the file names its parents. */
+  get parentField(): string {
+    return this.isProfile ? "promptStack" : "extends";
   }
 
   get stem(): string {
@@ -90,7 +105,7 @@ export class StackVersion {
 
   /** What the file gives to a merge. It has no defaults, which would hide what a parent says. */
   get fields(): Record<string, unknown> {
-    const value = this.document?.value as Record<string, unknown>;
+    const value = this.value as Record<string, unknown>;
     return value.extends !== undefined || value.schemaVersion === 2 ? value : withSchema1Defaults(value, this.stem);
   }
 
@@ -103,7 +118,7 @@ export class StackVersion {
 
   /** A top-level field, as far as even a broken file shows it. */
   field(name: string): unknown {
-    return ownValue(this.document?.value, name);
+    return ownValue(this.value, name);
   }
 
   require(): Stack {

@@ -73,7 +73,7 @@ export function gather<Found extends Part>(
       };
       attempt(
         "bad-parent",
-        Array.isArray(version.field("extends")) ? ["extends", index] : ["extends"],
+        Array.isArray(version.field("extends")) ? ["extends", index] : [version.parentField],
         follow,
         `${names}: `,
       );

@@ -11,6 +11,7 @@ import { STATE_REMEDY } from "../lifecycle/state-folder.ts";
 import { readBytes, realLocation, renameFile, requireInside, writeAtomically } from "./files.ts";
 import type { Dependents } from "./dependents.ts";
 import type { Library, Placed, StackEntry } from "./library.ts";
+import { isProfileFile } from "./profile.ts";
 import type { Revisions } from "./revisions.ts";
 import { loadFailure, StackVersion } from "./stack-version.ts";
 import { withFilesInlined } from "./block-files.ts";
@@ -103,7 +104,9 @@ export class StackWriter {
   undelete(selector: string, text: string): StackEntry {
     const { scope = "project", id } = parseSelector(selector);
     const file = this.revisions.lastFileOf(`${scope}:${id}`) ?? "";
-    const isFree = this.foldersOf(scope).includes(dirname(file)) && !this.filesNamed(scope, basename(file)).length;
+    const isFree = isProfileFile(file)
+      ? !existsSync(file)
+      : this.foldersOf(scope).includes(dirname(file)) && !this.filesNamed(scope, basename(file)).length;
     return this.create(selector, text, { formerFile: isFree ? file : undefined });
   }
 
@@ -127,9 +130,9 @@ export class StackWriter {
 
   /** Copies a stack's text under a new id. The copy never takes over auto-activation. */
   copy(version: StackVersion, selector: string, name?: string): StackEntry {
-    const { document, diagnostics, file } = version;
-    if (!document || document.error || !isRecord(document.value)) throw loadFailure(diagnostics);
-    const { text, value } = document;
+    const { document, diagnostics, file, value } = version;
+    if (!document || document.error || !isRecord(value)) throw loadFailure(diagnostics);
+    const { text } = document;
     // In another folder, the names of its files would lead elsewhere.
     const moves = dirname(file) !== this.folder(parseSelector(selector).scope ?? "project");
     const whole = this.library.entries.all.find((entry) => entry.version === version)?.resolution.whole;
@@ -190,8 +193,9 @@ export class StackWriter {
 
   private readBack(scope: Scope, file: string): StackEntry {
     this.library.invalidate(file);
-    // By its name, as another file may have the same id.
-    return this.library.get(`${scope}:${basename(file)}`, OWNER);
+    // By its file, as another may have the same id.
+    const written = this.library.list(OWNER).find(({ version }) => version.file === file);
+    return written ?? this.library.get(`${scope}:${basename(file)}`, OWNER);
   }
 
   private recorded(entry: StackEntry): StackEntry {
@@ -202,6 +206,8 @@ export class StackWriter {
   /** A `default.json` that is activated for its name alone keeps that name. */
   private fileAfterRename({ scope, version: { file } }: StackEntry, renamed: StackVersion): string {
     const { id, autoActivate } = renamed.require();
+    if (renamed.isProfile)
+      throw new ForgeError("BAD_REQUEST", "A profile keeps its id. Fork it to get a stack of another.");
     requireValidId(id);
     const keepsName = basename(file) === "default.json" && autoActivate === undefined;
     const target = keepsName ? file : join(dirname(file), `${id}.json`);
@@ -254,7 +260,8 @@ export class StackWriter {
     const holder = others.find((entry) => sameButForCase(entry.id, id));
     if (holder)
       throw new ForgeError("CONFLICT", `The ${scope} stack ${quote(holder.id)} already exists. Choose another id.`);
-    const taken = file === own ? undefined : this.filesNamed(scope, basename(file)).find((it) => it !== own);
+    const taken =
+      file === own || isProfileFile(file) ? undefined : this.filesNamed(scope, basename(file)).find((it) => it !== own);
     if (taken) throw new ForgeError("CONFLICT", `${basename(taken)} already exists. Choose another id.`);
   }
 
@@ -266,7 +273,9 @@ export class StackWriter {
   }
 
   private foldersOf(scope: Scope): string[] {
-    return this.paths.stackFolders.flatMap((folder) => (folder.scope === scope ? [folder.dir] : []));
+    return this.paths.stackFolders.flatMap((folder) =>
+      folder.scope === scope && !folder.profiles ? [folder.dir] : [],
+    );
   }
 
   /** A cloned repository could link its stack folder to anywhere. The user's own global folder may be a link. */

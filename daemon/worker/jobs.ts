@@ -85,7 +85,8 @@ export class Jobs {
       ...conversation.encode(plan),
       turn: rendered && JSON.stringify(rendered.turn),
       // A turn's own copies were handed over with its first request.
-      kept: plan.kept.filter(({ turn }) => rendered !== undefined || turn.role === "toolResult"),
+      kept: rendered?.greeted.concat(plan.kept) ?? plan.kept.filter(({ turn }) => turn.role === "toolResult"),
+      timers: rendered?.timers,
       variables: variablesChanged ? rendered.variables : undefined,
       diagnostics: this.modules.diagnostics(audience.projectCode),
     };

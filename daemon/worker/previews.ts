@@ -3,7 +3,7 @@ import type { BenchSample } from "../../shared/bench.ts";
 import { placeOfNewTurn, textMessage, textOf } from "../../shared/conversation.ts";
 import type { Finding } from "../../shared/diagnostics.ts";
 import type { Facts } from "../../shared/facts.ts";
-import type { SentPlan, Snapshot } from "../../shared/pi-protocol.ts";
+import type { Interlude, SentPlan, Snapshot } from "../../shared/pi-protocol.ts";
 import { permits } from "../../shared/policy.ts";
 import type { Preview, PreviewNote, RequestView } from "../../shared/preview.ts";
 import type { Rule, Stack } from "../../shared/stack-schema.ts";
@@ -16,8 +16,8 @@ import { type BenchResult, tryRule } from "../compiler/regex/bench.ts";
 import { selectMessages } from "../compiler/regex/selection.ts";
 import { type RuleTrial, type TrialInput, tryInStack } from "../compiler/regex/trial.ts";
 import { PLACEHOLDER_MESSAGE, sampleConversation, sampleFacts, sampleToolTraffic } from "../compiler/samples.ts";
-import { type Conversation, type Conversations, encodePatch, encodePlan } from "./conversation.ts";
 import type { Paths } from "../lifecycle/paths.ts";
+import { type Conversation, type Conversations, encodePatch, encodePlan } from "./conversation.ts";
 import { contextFilesOf } from "./context-files.ts";
 import type { HeldStacks } from "./held-stacks.ts";
 import type { Maskers } from "./masking.ts";
@@ -79,7 +79,7 @@ export class Previews {
     snapshot?: PiSnapshot,
   ): Promise<Preview & { findings: Finding[] }> {
     const stack = this.stacks.get(digest);
-    const { facts, plan, findings } = await this.nextRequest(stack, audience, trial, snapshot);
+    const { facts, plan, findings } = await this.nextRequest(digest, audience, trial, snapshot);
     const masking = snapshot ? snapshot.masking : this.maskers.withoutPi(stack.secrets);
     const view = await this.maskers.view(masking, requestView(describe(plan)));
     return {
@@ -119,10 +119,38 @@ export class Previews {
     digest: string,
     audience: Audience,
     snapshot: PiSnapshot,
-  ): Promise<{ plan: SentPlan; failures: Finding[] }> {
+  ): Promise<{ plan: SentPlan; message: string; failures: Finding[] }> {
     const stack = this.stacks.get(digest);
-    const { plan, findings } = await this.nextRequest(stack, audience, {}, snapshot);
-    return { plan: encodePlan(plan, encodePatch), failures: findings.filter((found) => stopsRequest(stack, found)) };
+    const { plan, message, findings } = await this.nextRequest(digest, audience, {}, snapshot);
+    const failures = findings.filter((found) => stopsRequest(stack, found));
+    return { plan: encodePlan(plan, encodePatch), message, failures };
+  }
+
+  /** The greeting of an empty conversation. One that fails is left to the first turn, which says why. */
+  async greet(digest: string, audience: Audience, snapshot: PiSnapshot, number?: number): Promise<Interlude> {
+    const stack = this.stacks.get(digest);
+    const { facts, messages: conversation, kept } = this.previewed(snapshot);
+    const before = snapshot.greeting?.variablesBefore ?? snapshot.variables;
+    const { greeted, variables, findings } = await this.renderer.greet(
+      stack,
+      audience,
+      { facts, conversation, kept },
+      before,
+      number,
+    );
+    if (findings.some((found) => stopsRequest(stack, found))) return { text: "", greeted: [], variables: before };
+    return { text: greeted.map(({ text }) => text).join("\n\n"), greeted, variables };
+  }
+
+  expand(digest: string, audience: Audience, snapshot: PiSnapshot, typed: string): Promise<Interlude> {
+    const { facts, messages: conversation, kept } = this.previewed(snapshot);
+    return this.renderer.expand(
+      this.stacks.get(digest),
+      audience,
+      { facts, conversation, kept },
+      snapshot.variables,
+      typed,
+    );
   }
 
   checkInPi(digest: string, snapshot: PiSnapshot): Finding[] {
@@ -148,11 +176,12 @@ export class Previews {
   }
 
   private async nextRequest(
-    stack: Stack,
+    digest: string,
     audience: Audience,
     trial: Trial,
     snapshot?: PiSnapshot,
-  ): Promise<ReturnType<typeof layOut> & { facts: Facts }> {
+  ): Promise<ReturnType<typeof layOut> & { facts: Facts; message: string }> {
+    const stack = this.stacks.get(digest);
     const { facts, messages, kept } = snapshot
       ? this.previewed(snapshot)
       : {
@@ -160,20 +189,32 @@ export class Previews {
           messages: trial.sampleHistory ? sampleConversation() : [],
           kept: [],
         };
-    const { running, message = trial.message, variables = {} } = snapshot ?? {};
-    const asked = running ? messages : [...messages, textMessage(0, "user", message || PLACEHOLDER_MESSAGE)];
-    const situation = { facts, conversation: asked, place: running?.place ?? placeOfNewTurn(asked) };
-    const turn = parseTurn(running?.turn) ?? (await this.renderer.render(stack, audience, situation, variables)).turn;
+    const { running, greeting, message: typed = trial.message } = snapshot ?? {};
+    const before = { facts, conversation: messages, kept: snapshot?.stackId === stack.id ? kept : [] };
+    let { variables = {} } = snapshot ?? {};
+    // Until the first turn, a Pi greets anew with each version of the stack.
+    if (greeting && greeting.revision !== digest)
+      ({ greeted: before.kept, variables } = await this.renderer.greet(
+        stack,
+        audience,
+        before,
+        greeting.variablesBefore,
+      ));
+    const said = await this.renderer.expand(stack, audience, before, variables, typed || PLACEHOLDER_MESSAGE);
+    const asked = running ? messages : [...messages, textMessage(0, "user", said.text)];
+    const place = running?.place ?? placeOfNewTurn(asked);
+    const situation = { facts, conversation: asked, place, kept: before.kept.concat(said.greeted) };
+    const turn =
+      parseTurn(running?.turn) ?? (await this.renderer.render(stack, audience, situation, said.variables)).turn;
     const conversation = (trial.followUp ?? false) || trial.path ? [...asked, ...sampleToolTraffic()] : asked;
     const laidOut = layOut({
       ...situation,
       stack,
       turn,
       conversation,
-      place: trial.path ? { ...situation.place, files: [this.inProject(trial.path)] } : situation.place,
-      kept: snapshot?.stackId === stack.id ? kept : [],
+      place: trial.path ? { ...place, files: [this.inProject(trial.path)] } : place,
     });
-    return { ...laidOut, facts };
+    return { ...laidOut, facts, message: said.text };
   }
 
   private factsWithoutPi(stack: Stack): Facts {

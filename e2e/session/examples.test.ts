@@ -5,6 +5,7 @@ import type { Preview } from "../../shared/preview.ts";
 import { asPreviewed, asSent, type Reading } from "../support/comparison.ts";
 import { ROOT } from "../support/project.ts";
 import { API_NAMES } from "../support/provider.ts";
+import { example as shipped } from "../support/stacks.ts";
 import { test } from "./test.ts";
 
 const EXAMPLES = globSync("examples/**/*-prompt-stack.json", { cwd: ROOT }).sort();
@@ -24,6 +25,7 @@ describe.each(EXAMPLES)("%s", (example) => {
   }) => {
     const stack = JSON.parse(readFileSync(join(ROOT, example), "utf8"));
     project.writeStack(stack);
+    if (stack.extends) project.writeStack(shipped(stack.extends));
     for (const module of globSync(join(ROOT, dirname(example), "*.ts"))) {
       project.write(`~/.pi/forge/extensions/${basename(module)}`, readFileSync(module));
     }

@@ -22,7 +22,44 @@ async function loreOf(pi: Session, ...messages: string[]): Promise<string[]> {
   return sent;
 }
 
+const messageId = (pi: Session, index: number) => pi.session.getUserMessagesForForking()[index]!.entryId;
+
 test.beforeEach(({ project }) => project.writeStack(STACK));
+
+test("timers outlast a tool call, a daemon kill, a resume and a compaction", async ({ project, start }) => {
+  project.write(BOOK, world(entry("TIDE", ["tide"], { sticky: 8, cooldown: 3 }), entry("LATE", [], { delay: 13 })));
+  const first = await start();
+  project.provider.willReply({
+    call: { name: "read", args: { path: "none.txt" } },
+    meanwhile: () => project.killDaemon(),
+  });
+  expect((await first.turn("The tide?")).map(({ system }) => system)).toEqual(Array(2).fill("Guide.\n\nTIDE"));
+  expect(await loreOf(first, "two")).toEqual(["TIDE"]);
+  await first.quit();
+
+  const pi = await start({ file: first.session.sessionFile });
+  expect(await loreOf(pi, "three")).toEqual(["TIDE"]);
+  await pi.session.compact();
+  expect(pi.session.messages.filter(({ role }) => role === "user").length).toBeLessThan(3);
+  expect(await loreOf(pi, "four", "tide", "tide", "tide")).toEqual(["TIDE", "", "", "LATE\nTIDE"]);
+});
+
+test("timers follow the branch, and a preview starts none", async ({ project, start }) => {
+  project.write(BOOK, world(entry("TIDE", ["tide"], { sticky: 20 })));
+  const pi = await start();
+  await pi.preview("tide");
+  expect(await loreOf(pi, "one", "tide", "three")).toEqual(["", "TIDE", "TIDE"]);
+  const leaf = pi.session.sessionManager.getLeafId()!;
+
+  await pi.session.navigateTree(messageId(pi, 1));
+  expect(await loreOf(pi, "calm", "still calm")).toEqual(["", ""]);
+  await pi.session.navigateTree(leaf);
+  expect(await loreOf(pi, "four")).toEqual(["TIDE"]);
+  await pi.runtime.fork(messageId(pi, 2));
+  expect(await loreOf(pi, "forked")).toEqual(["TIDE"]);
+  await pi.runtime.newSession();
+  expect(await loreOf(pi, "one", "two", "three")).toEqual(["", "", ""]);
+});
 
 test("an edit to the book counts at the next turn, and a broken or missing one leaves the last good", async ({
   project,
@@ -49,7 +86,7 @@ test("with a book that was never there, nothing is sent", async ({ start }) => {
 });
 
 test("Pi and the command line say what fired and what was cut", async ({ project, start }) => {
-  project.writeStack({ ...STACK, lore: { books: ["coast"], budget: 50, scanDepth: 3 } });
+  project.writeStack({ ...STACK, lore: { books: ["coast"], budget: 50 } });
   const long = entry("It pulls. ".repeat(100), ["moon"], { comment: "Moon" });
   project.write(BOOK, world(entry("It follows the moon.", ["tide"], { comment: "Tides" }), long));
   const pi = await start();
@@ -57,7 +94,7 @@ test("Pi and the command line say what fired and what was cut", async ({ project
 
   const table = /Tides +key "tide" .* sent\n.*Moon +key "moon", pass 2 .* cut by the budget/;
   expect((await project.cli("preview", "default", "--message", "tide")).stdout).toMatch(table);
-  expect(await pi.command("/preset preview")).toMatch(table);
+  expect(await pi.command("/preset preview --message tide")).toMatch(table);
   for (const log of [await pi.command("/preset cache"), (await project.cli("requests")).stdout])
     expect(log).toMatch(/Lore sent: Tides \(key "tide"\)\s+Lore cut by the budget: Moon/);
 });

@@ -1,3 +1,4 @@
+import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { Trust } from "../../shared/pi-protocol.ts";
 import type { DaemonLink } from "../daemon-link.ts";
 import type { Host } from "../host.ts";
@@ -8,7 +9,9 @@ import type { Snapshots } from "../request/snapshots.ts";
 import type { Turns } from "../request/turns.ts";
 import type { ModelSwitch } from "../state/model.ts";
 import type { Secrets } from "../secrets/secrets.ts";
+import type { BranchState } from "../state/branch.ts";
 import type { Selection } from "../state/selection.ts";
+import type { Story } from "../state/story.ts";
 
 /** What commands work with. */
 export interface CommandParts {
@@ -23,6 +26,14 @@ export interface CommandParts {
   capture: PayloadCapture;
   snapshots: Snapshots;
   secrets: Secrets;
+  branch: BranchState;
+  story: Story;
+}
+
+export interface Invocation {
+  /** What follows the command's name, as it was typed. */
+  text: string;
+  ctx: ExtensionCommandContext;
 }
 
 export interface Subcommand {
@@ -35,7 +46,7 @@ export interface Subcommand {
   completions?: string[];
   takesStack?: boolean;
   /** Returns what to show. */
-  run(parts: CommandParts, words: string[]): Promise<string> | string;
+  run(parts: CommandParts, words: string[], invocation: Invocation): Promise<string> | string;
 }
 
 export type Subcommands = Record<string, Subcommand>;

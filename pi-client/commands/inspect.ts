@@ -26,6 +26,14 @@ function countText({ ruleId, matches, changed }: RuleCount): string {
   return `${ruleId}: matched ${countOf(matches, "time")}, changed ${countOf(changed, "text")}`;
 }
 
+export async function validate(parts: CommandParts, ids?: string[]): Promise<string> {
+  const checked = await parts.link.call((api) => api.stacks.validateAll.query({ ids }));
+  if ([checked, ...checked.stacks].some(({ diagnostics }) => countLevel(diagnostics, "error")))
+    parts.output.failProcess();
+  const stacks = checked.stacks.map(({ id, diagnostics }) => validationText(id, diagnostics));
+  return [...checked.diagnostics.map(formatDiagnostic), stacks.join("\n") || noStacks(parts)].join("\n");
+}
+
 /** The commands that only look. */
 export const INSPECT_COMMANDS: Subcommands = {
   list: {
@@ -59,12 +67,12 @@ export const INSPECT_COMMANDS: Subcommands = {
     },
   },
   preview: {
-    usage: "[ID] [--path FILE]",
+    usage: "[ID] [--message TEXT] [--path FILE]",
     description: "Show the next request, or the one after a read of a file",
     takesStack: true,
-    completions: ["--path"],
+    completions: ["--message", "--path"],
     async run({ selection, link }, args) {
-      const options = { path: { type: "string" } } as const;
+      const options = { message: { type: "string" }, path: { type: "string" } } as const;
       const { values, positionals: words } = parseArgs({ args, options, allowPositionals: true });
       const active = words.length ? undefined : await selection.resolve();
       const id = words.join(" ") || active?.selector;
@@ -72,7 +80,7 @@ export const INSPECT_COMMANDS: Subcommands = {
       const digest = active?.stale ? active.revision : undefined;
       // Pi's file picker puts an @ before a path.
       const path = values.path?.replace(/^@/, "");
-      return previewText(await link.call((api) => api.preview.query({ id, digest, path })));
+      return previewText(await link.call((api) => api.preview.query({ id, digest, path, message: values.message })));
     },
   },
   validate: {
@@ -80,7 +88,7 @@ export const INSPECT_COMMANDS: Subcommands = {
     description: "Check a stack: the active one, else all",
     takesStack: true,
     async run(parts, words) {
-      const { link, selection, output } = parts;
+      const { link, selection } = parts;
       const active = words.length ? undefined : ownStack(selection.stack);
       if (active?.stale && !(await link.call((api) => api.stacks.list.query())).some(({ id }) => id === active.id)) {
         throw new ForgeError(
@@ -89,11 +97,7 @@ export const INSPECT_COMMANDS: Subcommands = {
         );
       }
       const named = words.join(" ") || active?.selector;
-      const checked = await link.call((api) => api.stacks.validateAll.query({ ids: named ? [named] : undefined }));
-      if ([checked, ...checked.stacks].some(({ diagnostics }) => countLevel(diagnostics, "error")))
-        output.failProcess();
-      const stacks = checked.stacks.map(({ id, diagnostics }) => validationText(id, diagnostics));
-      return [...checked.diagnostics.map(formatDiagnostic), stacks.join("\n") || noStacks(parts)].join("\n");
+      return validate(parts, named ? [named] : undefined);
     },
   },
   diagnostics: {

@@ -1,14 +1,10 @@
 import { parseArgs } from "node:util";
 import { importInput } from "../../daemon/client/index.ts";
-import { countLevel, formatDiagnostic } from "../../shared/diagnostics.ts";
+import { formatDiagnostic } from "../../shared/diagnostics.ts";
 import { EDITOR_ACTIONS, editorText } from "../../shared/editor.ts";
 import { ForgeError } from "../../shared/errors.ts";
-import { NO_STACK, NOTHING, ownStack } from "../../shared/selector.ts";
-import { stacksText } from "../../shared/stack-text.ts";
-import { countOf, printable, table } from "../../shared/text.ts";
-import { switchCost } from "../request/bill.ts";
-import type { CommandParts, Subcommands } from "./command.ts";
-import { noStacks } from "./inspect.ts";
+import { countOf, table } from "../../shared/text.ts";
+import type { Subcommands } from "./command.ts";
 
 const FLAG = { type: "boolean" } as const;
 const TEXT = { type: "string" } as const;
@@ -24,48 +20,8 @@ const IMPORT_OPTIONS = {
   overwrite: FLAG,
 } as const;
 
-export async function use({ selection, models, turns, link, host }: CommandParts, selector: string): Promise<string> {
-  const before = selection.stack?.selector;
-  const had = models.text;
-  const stack = await selection.use(selector);
-  const model = models.text === had ? "" : ` ${models.text}.`;
-  const cost = stack?.selector === before ? "" : switchCost(host);
-  const when = turns.isRunning ? " from the next turn on" : "";
-  if (selector === NOTHING) return `No stack or layer is active${when}.${model}${cost}`;
-  const layers = stack?.layers.length ? ` Layers: ${stack.layers.join(", ")}.` : "";
-  if (!stack || !ownStack(stack)) return `No stack is active${when}.${layers}${model}${cost}`;
-  const { diagnostics } = await link.call((api) => api.stacks.validate.query({ id: stack.selector }));
-  const errors = countLevel(diagnostics, "error");
-  const caveat = errors ? ` It has ${countOf(errors, "error")}: see /preset validate.` : "";
-  return `Stack "${stack.id}" is active${when}.${layers}${model}${caveat}${cost}`;
-}
-
-/** Lets the user choose from a list, where there is a user interface. */
-export async function pick(parts: CommandParts): Promise<string> {
-  const { link, selection, host } = parts;
-  const stacks = await link.call((api) => api.stacks.list.query());
-  const list = stacksText(stacks, selection.stack?.selector);
-  if (!list || !host.ctx.hasUI) return list || noStacks(parts);
-  const rows = [...printable(list).split("\n"), `${ownStack(selection.stack) ? " " : "*"} ${NO_STACK}`];
-  const picked = await host.ctx.ui.select("Use which prompt stack?", rows);
-  return picked === undefined ? "" : use(parts, stacks[rows.indexOf(picked)]?.selector ?? NO_STACK);
-}
-
 /** The commands that change something. */
-export const MANAGE_COMMANDS: Subcommands = {
-  use: {
-    usage: "ID|none",
-    description: "Activate a stack for this branch, or none",
-    takesStack: true,
-    completions: [NO_STACK],
-    run: (parts, words) => (words.length ? use(parts, words.join(" ")) : pick(parts)),
-  },
-  off: {
-    usage: "[--all]",
-    description: "The same as use none. With --all, the layers go too",
-    completions: ["--all"],
-    run: (parts, words) => use(parts, words.includes("--all") ? NOTHING : NO_STACK),
-  },
+export const MANAGE_COMMANDS = {
   init: {
     usage: "[EXAMPLE [ID]]",
     description: "Write the mirror of Pi's prompt as default.json, or another example",
@@ -135,4 +91,4 @@ export const MANAGE_COMMANDS: Subcommands = {
       return (dryRun ? "Dry run, so nothing is written:\n" : "") + table(rows);
     },
   },
-};
+} satisfies Subcommands;

@@ -6,7 +6,9 @@ export const PAYLOAD_COMMANDS = {
     usage: "[save=PATH]",
     description: "Capture the next provider payload",
     completions: ["save=.pi/forge/payloads/last.json"],
-    async run({ link, capture }, words) {
+    async run({ link, capture }, given) {
+      // A saved payload is always replaced.
+      const words = given.filter((word) => word !== "--overwrite");
       const [, savePath] = /^save=(.+)$/.exec(words.join(" ")) ?? [];
       if (words.length && !savePath) throw new ForgeError("BAD_REQUEST", "Use /payload next [save=PATH].");
       const file = savePath && (await link.call((api) => api.pi.checkPayloadPath.query({ path: savePath })));

@@ -1,5 +1,6 @@
 import type { AssistantMessage } from "@earendil-works/pi-ai";
-import { dollars, type ProviderUsage } from "../../shared/requests.ts";
+import type { ProviderUsage } from "../../shared/replies.ts";
+import { dollars } from "../../shared/requests.ts";
 import { countOf } from "../../shared/text.ts";
 import type { Host } from "../host.ts";
 

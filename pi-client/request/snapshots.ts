@@ -5,10 +5,11 @@ import { ForgeError } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { Snapshot, SnapshotRequest } from "../../shared/pi-protocol.ts";
 import type { PreviewNote } from "../../shared/preview.ts";
-import { type Host, storedMessages } from "../host.ts";
+import type { Masking } from "../../shared/secrets.ts";
+import { type Host, type Message, storedMessages } from "../host.ts";
 import type { Secrets } from "../secrets/secrets.ts";
 import type { BranchState } from "../state/branch.ts";
-import { type ModelSwitch, nameOf } from "../state/model.ts";
+import { type ModelInUse, type ModelSwitch, nameOf } from "../state/model.ts";
 import type { Selection } from "../state/selection.ts";
 import type { ToolPolicy } from "../state/tools.ts";
 import { isSent } from "./outline.ts";
@@ -25,8 +26,18 @@ const EXTENSIONS_NOTE: PreviewNote = {
   message: "What other extensions add or change as a turn starts cannot be shown ahead. /payload next shows it.",
 };
 
+/** What a snapshot was made from. */
+export interface Taken {
+  version: number;
+  messages: Message[];
+  inUse: ModelInUse;
+  masking?: Masking;
+  hiddenTools: string[];
+}
+
 /** Shows the daemon this Pi's conversation as the next turn would send it. */
 export class Snapshots {
+  last?: Taken;
   private readonly sync: ConversationSync;
   private readonly commandContext = Promise.withResolvers<ExtensionCommandContext>();
   private hasCommandContext = false;
@@ -67,13 +78,17 @@ export class Snapshots {
     const messages = storedMessages(host);
     const { inUse, refusal } = models.under({ model, thinkingLevel });
     const { facts, update } = prompt.ofNextTurn(messages, { ...policies, inUse });
+    const sent = [...messages.filter(isSent), update];
+    const sync = this.sync.update({
+      messages: sent,
+      kept: branch.kept,
+      facts: { ...facts, ...branch.story },
+      withText: true,
+    });
+    this.last = { version: sync.version, messages: sent, inUse, masking, hiddenTools: prompt.hiddenTools };
     return {
-      sync: this.sync.update({
-        messages: [...messages.filter(isSent), update],
-        kept: branch.kept,
-        facts,
-        withText: true,
-      }),
+      sync,
+      greeting: messages.some(({ role }) => role !== "system") ? undefined : branch.greeting,
       variables: branch.variables,
       stackId: selection.stack?.id,
       message: message && this.withSkill(message, prompt.allSkills),

@@ -23,6 +23,7 @@ function locate(stored: Message | undefined, messages: Message[]): number {
 export class Turn {
   /** The output of the turn's macros, which a restarted daemon needs back. */
   rendered?: string;
+  isSwipe = false;
   private opening?: Message;
   private readonly replies: Message[] = [];
   private repliesAtLastRequest?: number;
@@ -43,7 +44,7 @@ export class Turn {
 
   /** The same turn, on the stack that is really in force. */
   again(resolving: Promise<ActiveStack | undefined>): Turn {
-    return Object.assign(new Turn(resolving, false, this.stack), { opening: this.opening });
+    return Object.assign(new Turn(resolving, false, this.stack), { opening: this.opening, isSwipe: this.isSwipe });
   }
 
   note(message: Message): void {

@@ -66,12 +66,12 @@ export class Turns {
   }
 
   /** Applies the policies now, so that Pi builds its own sections for the tools and skills that are left. */
-  async startRun(event: BeforeAgentStartEvent): Promise<void> {
+  async startRun(event: BeforeAgentStartEvent, { isSwipe = false } = {}): Promise<void> {
     const { host, tools, models, servers, selection, report } = this.parts;
     const prompt = (this.prompt = PiPrompt.ofRun(host, tools, event));
     this.isRunning = true;
     report.startRun();
-    const { resolving } = (this.turn = this.newTurn());
+    const { resolving } = (this.turn = Object.assign(this.newTurn(), { isSwipe }));
     try {
       const stack = await (selection.isKnown ? withDeadline(() => resolving, PATIENCE_MS, "") : resolving);
       await models.follow(stack);
@@ -156,7 +156,7 @@ export class Turns {
     const subject = {
       messages,
       kept: branch.kept,
-      facts: prompt.ofRequest(messages, stack ?? {}),
+      facts: { ...prompt.ofRequest(messages, stack ?? {}), ...branch.story },
       withText: stack?.needsText ?? false,
     };
     const request = {
@@ -168,6 +168,7 @@ export class Turns {
       place: {
         ...turn.placeIn(messages, host.ctx.sessionManager),
         files: touchedFiles(messages, host.ctx.cwd, project),
+        isSwipe: turn.isSwipe,
       },
       variables: kind === "first" ? branch.variables : undefined,
       masking,
@@ -185,7 +186,8 @@ export class Turns {
       [this.latest, turn.isPresumed] = [latest, false];
       turn.rendered ??= answer.turn;
       if (answer.variables) branch.setVariables(answer.variables);
-      if (answer.kept?.length) branch.keep(answer.kept);
+      if (answer.timers) branch.setTimers(answer.timers);
+      branch.keep(answer.kept);
       protection.noteRequest(stack, answer.plan.ruleCounts);
       report.noteRequest(stack, answer.diagnostics, answer.plan.ruleCounts);
       this.settings = {

@@ -1,8 +1,12 @@
 import type { CustomEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { isDialogue } from "../../shared/conversation.ts";
+import type { Facts, Scene } from "../../shared/facts.ts";
 import { isRecord, ownValue, type Variables } from "../../shared/json.ts";
 import type { KeptMessage } from "../../shared/kept.ts";
-import type { ModelChoice, Requirements } from "../../shared/pi-protocol.ts";
+import type { LoreTimer } from "../../shared/lore.ts";
+import type { ModelChoice, Requirements, ShownGreeting } from "../../shared/pi-protocol.ts";
 import type { Host } from "../host.ts";
+import { isSent, outline } from "../request/outline.ts";
 
 const CHOICE_ENTRY = "pi-forge-prompt-stack-state";
 const VARIABLES_ENTRY = "pi-forge-variable-state";
@@ -10,6 +14,9 @@ const TOOLS_ENTRY = "pi-forge-tool-state";
 const MODEL_ENTRY = "pi-forge-model-state";
 const KEPT_ENTRY = "pi-forge-kept-messages";
 const PROTECTION_ENTRY = "pi-forge-protection-state";
+const SCENE_ENTRY = "pi-forge-scene-state";
+const LORE_ENTRY = "pi-forge-lore-state";
+export const GREETING_ENTRY = "pi-forge-greeting";
 
 /** The tools that were active before a policy, those that it made active, and those that others switched off. */
 export interface HeldTools {
@@ -43,6 +50,10 @@ export class BranchState {
   /** All since the last switch of stack. The list is replaced, never edited. */
   kept: KeptMessage[] = [];
   protection: Protection = { hidingRules: [] };
+  scene: Scene = {};
+  greeting?: ShownGreeting;
+  private timers: LoreTimer[] = [];
+  private compacted = 0;
 
   constructor(private readonly host: Host) {
     this.read();
@@ -73,12 +84,30 @@ export class BranchState {
     this.protection = Array.isArray(ownValue(protection, "hidingRules"))
       ? (protection as Protection)
       : { hidingRules: [] };
+    const [scene, greeting] = [newest(SCENE_ENTRY).data, newest(GREETING_ENTRY).data];
+    const timers = ownValue(newest(LORE_ENTRY).data, "timers");
+    this.scene = isRecord(scene) ? scene : {};
+    this.greeting = isRecord(ownValue(greeting, "variablesBefore")) ? (greeting as ShownGreeting) : undefined;
+    this.timers = Array.isArray(timers) ? (timers as LoreTimer[]) : [];
+    this.noteCompaction(branch);
 
     // Pi restores the tools of the branch's last request, so a release counts only once a request has followed it.
     const { data, index } = newest(TOOLS_ENTRY);
     const requestFollows = branch.findLastIndex((entry) => entry.type === "message") > index;
     if (isHeldTools(data)) this.tools = ownValue(data, "released") && requestFollows ? undefined : data;
     else if (requestFollows) this.tools = undefined;
+  }
+
+  get story(): Pick<Facts, "scene" | "lore"> {
+    return { scene: this.scene, lore: { timers: this.timers, compacted: this.compacted } };
+  }
+
+  /** Lore's timers count messages, also those that a summary has replaced. */
+  noteCompaction(branch = this.host.ctx.sessionManager.getBranch()): void {
+    const last = branch.findLast((entry) => entry.type === "compaction");
+    const end = last ? branch.findIndex(({ id }) => id === last.firstKeptEntryId || id === last.id) : 0;
+    const replaced = branch.slice(0, end).flatMap((entry) => (entry.type === "message" ? entry.message : []));
+    this.compacted = replaced.filter((message) => isSent(message) && isDialogue(outline(message))).length;
   }
 
   /** `isRenamed`: it is the same stack as before, under another selector. */
@@ -94,13 +123,28 @@ export class BranchState {
     [this.choice, this.isAutomatic] = [selector, isAutomatic];
   }
 
-  keep(messages: KeptMessage[]): void {
+  keep(messages: KeptMessage[] = []): void {
+    if (!messages.length) return;
     this.host.pi.appendEntry(KEPT_ENTRY, { messages });
     this.kept = this.kept.concat(messages);
   }
 
   setVariables(variables: Variables): void {
     this.variables = this.store(VARIABLES_ENTRY, { variables }, { variables: this.variables }).variables;
+  }
+
+  setScene(scene: Scene): void {
+    this.scene = this.store(SCENE_ENTRY, scene, this.scene);
+  }
+
+  setTimers(timers: LoreTimer[]): void {
+    this.timers = this.store(LORE_ENTRY, { timers }, { timers: this.timers }).timers;
+  }
+
+  setGreeting(greeting: ShownGreeting): void {
+    // Pi draws the entry as it is appended, and only the present greeting is drawn.
+    this.greeting = greeting;
+    this.host.pi.appendEntry(GREETING_ENTRY, greeting);
   }
 
   setProtection(protection: Protection): void {

@@ -1,7 +1,7 @@
 import type { Finding, Level } from "../../../shared/diagnostics.ts";
 import { PI_SECTIONS } from "../../../shared/facts.ts";
 import type { JsonPath } from "../../../shared/json.ts";
-import { meansNoStack, PORTABLE_ID } from "../../../shared/selector.ts";
+import { meansNoStack, PORTABLE_ID, PROFILE_PREFIX } from "../../../shared/selector.ts";
 import { isBuiltInSlot, SLOT_OPTIONS } from "../../../shared/slot-options.ts";
 import type { Item, Stack } from "../../../shared/stack-schema.ts";
 import { didYouMean } from "../../../shared/suggest.ts";

@@ -1,4 +1,12 @@
-import type { ProviderUsage } from "./requests.ts";
+/** Token counts as the provider reported them. */
+export interface ProviderUsage {
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+  /** In US dollars, at the prices that Pi has for the model. */
+  cost?: number;
+}
 
 /** What a model answered to a previewed request. */
 export interface TriedReply {
