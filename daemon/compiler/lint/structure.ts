@@ -43,7 +43,7 @@ export function checkStructure(stack: Stack): Finding[] {
 function checkId({ id, schemaVersion }: Stack, report: Report): void {
   if (meansNoStack(id)) {
     report("error", "reserved-id", ["id"], `"${id}" is the word for no stack. Choose another id.`);
-  } else if (!PORTABLE_ID.test(id)) {
+  } else if (!PORTABLE_ID.test(id.replace(PROFILE_PREFIX, ""))) {
     // Early schema 1 files had free-form ids. They still load, unless the id looks like a path or a selector.
     const level = schemaVersion === 1 && !/[/\\:\p{Cc}]/u.test(id) ? "warning" : "error";
     report(level, "invalid-id", ["id"], `${quote(id)} is not a portable id. Use letters, digits, ".", "_" and "-".`);
