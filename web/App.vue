@@ -10,6 +10,7 @@ import OtherDraftDialog from "./draft/OtherDraftDialog.vue";
 import { useDraft } from "./draft/store.ts";
 import DropZone from "./import/DropZone.vue";
 import ImportDialog from "./import/ImportDialog.vue";
+import MoveToFileDialog from "./items/MoveToFileDialog.vue";
 import CreateDialog from "./library/CreateDialog.vue";
 import DeleteDialog from "./library/DeleteDialog.vue";
 import RenameDialog from "./library/RenameDialog.vue";
@@ -20,6 +21,7 @@ import { useNavigation } from "./shell/navigation.ts";
 import NoticeToast from "./shell/NoticeToast.vue";
 import { usePreferences } from "./shell/preferences.ts";
 import StacksView from "./shell/StacksView.vue";
+import TryDialog from "./try/TryDialog.vue";
 
 const connection = useConnection();
 const navigation = useNavigation();
@@ -45,10 +47,12 @@ watchEffect(() => {
       </main>
     </div>
     <OfflineDialog v-if="connection.status === 'lost' || connection.status === 'expired'" />
-    <CreateDialog v-else-if="dialog?.name === 'new'" :example="dialog.example" @close="close" />
+    <CreateDialog v-else-if="dialog?.name === 'new'" :example="dialog.example" :parent="dialog.parent" @close="close" />
     <CreateDialog v-else-if="dialog?.name === 'fork'" :original="dialog.stack" @close="close" />
     <DeleteDialog v-else-if="dialog?.name === 'delete'" :stack="dialog.stack" @close="close" />
     <RenameDialog v-else-if="dialog?.name === 'rename'" :stack="dialog.stack" @close="close" />
+    <TryDialog v-else-if="dialog?.name === 'try'" @close="close" />
+    <MoveToFileDialog v-else-if="dialog?.name === 'move-to-file'" :id="dialog.item" @close="close" />
     <ConflictDialog v-else-if="dialog?.name === 'conflict'" @close="close" />
     <ErrorsDialog
       v-else-if="dialog?.name === 'errors'"

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { ForgeError } from "../../shared/errors.ts";
 import { formatJson } from "../../shared/jsonc-edit.ts";
+import type { Policy } from "../../shared/policy.ts";
 import { meansNoStack, NO_STACK } from "../../shared/selector.ts";
 import type { Viewer } from "../engine/workbench.ts";
 import { LAYER_OWNERS } from "../lifecycle/paths.ts";
@@ -85,7 +86,7 @@ export const layersRouter = router({
       layers: (list.selectors ?? []).map((name) => {
         const entry = library.entries.referredTo(name, reachOf(list));
         const error = entry ? firstError(loadErrors(entry)) : library.entries.missing(name, reachOf(list)).message;
-        const { tools, skills } = entry?.resolution.stack ?? {};
+        const { tools, skills }: { tools?: Policy; skills?: Policy } = entry?.resolution.stack ?? {};
         return { name, selector: entry?.selector, error: error || undefined, tools, skills };
       }),
     }));

@@ -45,7 +45,10 @@ export class Entries {
   constructor(files: StackFile[]) {
     this.all = withRivalries(toEntries(files));
     this.byId = Map.groupBy(this.all, ({ id }) => id);
-    this.byFileName = Map.groupBy(this.all, ({ version }) => basename(version.file));
+    this.byFileName = new Map([
+      ...Map.groupBy(this.all, ({ version }) => basename(version.file)),
+      ...Map.groupBy(this.all, ({ version }) => version.file),
+    ]);
   }
 
   /** A package that both the project and the user have installed counts once. */
@@ -56,7 +59,7 @@ export class Entries {
     });
   }
 
-  /** A bare id finds the nearest stack. A file name works too, for files that share an id. */
+  /** A bare id finds the nearest stack. A file's name or path works too, for files that share an id. */
   find(selector: string, access: Access): StackEntry | undefined {
     return this.matching(selector, access)[0] ?? this.matching(selector, access, this.byFileName)[0];
   }

@@ -194,8 +194,7 @@ export class StackWriter {
   private readBack(scope: Scope, file: string): StackEntry {
     this.library.invalidate(file);
     // By its file, as another may have the same id.
-    const written = this.library.list(OWNER).find(({ version }) => version.file === file);
-    return written ?? this.library.get(`${scope}:${basename(file)}`, OWNER);
+    return this.library.get(`${scope}:${file}`, OWNER);
   }
 
   private recorded(entry: StackEntry): StackEntry {

@@ -6,11 +6,12 @@ import { library } from "./library.ts";
 import { lore } from "./lore.ts";
 import { memory } from "./memory.ts";
 import { runs } from "./runs.ts";
+import { secrets } from "./secrets.ts";
 import { starts } from "./starts.ts";
 import { teams } from "./teams.ts";
 import { turns } from "./turns.ts";
 
-const GROUPS = Object.entries({ bill, turns, teams, lore, starts, runs, library, memory });
+const GROUPS = Object.entries({ bill, turns, teams, secrets, lore, starts, runs, library, memory });
 const named = process.argv.slice(2);
 const unknown = named.find((name) => !GROUPS.some(([known]) => known === name));
 if (unknown) {

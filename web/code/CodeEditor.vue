@@ -10,10 +10,12 @@ import { styleNonce } from "../csp.ts";
 import "./editor.css";
 import { shownOffset, shownText, withEdits } from "./line-breaks.ts";
 
-const { label, extensions, problems, cursor } = defineProps<{
+const { label, extensions, readonly, problems, cursor } = defineProps<{
   label: string;
   /** Read once. Give the component a new key to change them. */
   extensions: Extension;
+  /** Read once too. */
+  readonly?: boolean;
   /** Undefined while the text is ahead of its last check: the marks then move along with the edits. */
   problems?: (Diagnostic & { span: Span })[];
   /** Moves the cursor here, and the focus into the editor. */
@@ -68,6 +70,7 @@ onMounted(() => {
       // A carriage return on its own is a character like any other, so that it is not rewritten.
       EditorState.lineSeparator.of("\n"),
       EditorView.clipboardInputFilter.of((pasted) => pasted.replaceAll("\r\n", "\n")),
+      EditorState.readOnly.of(readonly),
       EditorView.lineWrapping,
       EditorView.cspNonce.of(styleNonce),
       EditorView.contentAttributes.of(() => ({ "aria-label": label, tabindex: "0" })),

@@ -1,14 +1,25 @@
 <script setup lang="ts">
+import { computed } from "vue";
 import { t } from "../i18n/index.ts";
 import { saveOrAsk } from "../shell/commands.ts";
 import DiffView from "../ui/DiffView.vue";
+import { baseName } from "../ui/files.ts";
 import ModalDialog from "../ui/ModalDialog.vue";
 import { useDraft } from "./store.ts";
 
 const emit = defineEmits<{ close: [] }>();
 const draft = useDraft();
 
-const keepMine = (): Promise<boolean> => saveOrAsk({ replacing: draft.saved?.revision });
+const comparisons = computed(() => {
+  const { file = "", text = "" } = draft.saved ?? {};
+  const own = { path: file, theirs: text, mine: draft.current.text };
+  return own.theirs === own.mine && draft.fileConflicts.length ? draft.fileConflicts : [own, ...draft.fileConflicts];
+});
+
+function keepMine(): Promise<boolean> {
+  draft.overruleFiles();
+  return saveOrAsk({ replacing: draft.saved?.revision });
+}
 
 function takeTheirs(): void {
   draft.revert();
@@ -24,13 +35,9 @@ function takeTheirs(): void {
     wide
     @close="emit('close')"
   >
-    <div class="card column comparison">
-      <DiffView
-        :before="draft.saved?.text ?? ''"
-        :after="draft.current.text"
-        :before-label="t('conflict.theirs')"
-        :after-label="t('conflict.mine')"
-      />
+    <div v-for="{ path, theirs = '', mine } in comparisons" :key="path" class="card column comparison">
+      <code v-if="draft.fileConflicts.length" class="bar">{{ baseName(path) }}</code>
+      <DiffView :before="theirs" :after="mine" :before-label="t('conflict.theirs')" :after-label="t('conflict.mine')" />
     </div>
     <template #actions>
       <button type="button" class="button" @click="takeTheirs">{{ t("conflict.takeTheirs") }}</button>

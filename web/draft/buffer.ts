@@ -1,8 +1,9 @@
 import { computed, ref, shallowRef } from "vue";
-import type { JsonPath } from "../../shared/json.ts";
+import { sameJson } from "../../shared/json.ts";
 import type { StackFile } from "../../shared/stack-schema.ts";
 import type { Place } from "../shell/navigation.ts";
-import { Draft } from "./draft.ts";
+import { Draft, type FileEdits } from "./draft.ts";
+import type { OwnEdit } from "./overrides.ts";
 import { UndoHistory } from "./undo.ts";
 
 const SETTLE_MS = 150;
@@ -38,7 +39,8 @@ export class DraftBuffer {
 
   /** Replaces the whole draft, as a step that can be undone. */
   replace(draft: Draft, revision: string): void {
-    if (draft.text !== this.current.value.text) this.record();
+    const { text, files } = this.current.value;
+    if (draft.text !== text || !sameJson(draft.files, files)) this.record();
     if (revision !== this.base.value.revision) this.base.value = { revision };
     this.show(draft);
   }
@@ -50,14 +52,25 @@ export class DraftBuffer {
   }
 
   type(text: string): void {
-    this.edit(Draft.fromText(text), "raw JSON");
+    this.edit(Draft.fromText(text).withFiles(this.current.value.files), "raw JSON");
   }
 
-  /** Sets one value, or with `undefined` removes it. `unset` is the value that a missing key stands for. */
-  set(path: JsonPath, value: unknown, unset?: unknown): void {
+  /** Sets values as one step, or with `undefined` removes them. `files` are added to the draft's. */
+  set(edits: OwnEdit[], files?: FileEdits): void {
+    const [path, value] = edits[0] ?? [];
+    const edited = edits.reduce((draft, edit) => draft.with(...edit), this.current.value);
     const isTyped = typeof value === "string" || typeof value === "number" || value === undefined;
-    this.edit(this.current.value.with(path, value, unset), isTyped ? JSON.stringify(path) : undefined);
+    this.edit(
+      files ? edited.withFiles({ ...edited.files, ...files }) : edited,
+      isTyped ? JSON.stringify(path) : undefined,
+    );
     this.stack.value = this.current.value.stack;
+  }
+
+  /** `opened` is the present draft, with the file as it was before this edit. An undo comes back to that. */
+  typeInFile(opened: Draft, path: string, text: string): void {
+    this.current.value = opened;
+    this.edit(opened.withFiles({ ...opened.files, [path]: { ...opened.files[path], text } }), path);
   }
 
   step(direction: "undo" | "redo"): void {

@@ -3,7 +3,6 @@ import { ownValue } from "../../shared/json.ts";
 import { parseJsonc, withId } from "../../shared/jsonc-edit.ts";
 import { parseSelector } from "../../shared/selector.ts";
 import { api, type Outputs, refusalOf } from "../connection/api.ts";
-import { baseName } from "../ui/files.ts";
 
 export type SavedStack = Omit<Outputs["stacks"]["get"], "stack"> & { text: string };
 export type StackFileRef = Pick<SavedStack, "scope" | "file">;
@@ -14,9 +13,9 @@ function unlessGone(error: unknown): undefined {
   throw error;
 }
 
-/** By its file's name, since two files can have one id. Undefined if the file is gone. */
+/** By its file, since two files can have one id. Undefined if the file is gone. */
 export async function readStackFile({ scope, file }: StackFileRef): Promise<SavedStack | undefined> {
-  const found = await api.stacks.get.query({ id: `${scope}:${baseName(file)}` }).catch(unlessGone);
+  const found = await api.stacks.get.query({ id: `${scope}:${file}` }).catch(unlessGone);
   if (!found) return undefined;
   const { stack, text = "", ...saved } = found;
   return { ...saved, text };

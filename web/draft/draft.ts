@@ -4,7 +4,9 @@ import { type StackFile, stackSchema } from "../../shared/stack-schema.ts";
 
 /** Forms can show a stack with missing or out-of-range values, but not one with text where a list belongs. */
 function fitsForms(value: unknown): value is StackFile {
-  if (!Array.isArray(ownValue(value, "items"))) return false;
+  if (!Array.isArray(ownValue(value, "items")) && !(ownValue(value, "id") ?? ownValue(value, "extends"))) return false;
+  const parents = [ownValue(value, "extends") ?? []].flat();
+  if (parents.some((parent) => typeof parent !== "string")) return false;
   const issues = stackSchema.safeParse(value, { reportInput: true }).error?.issues ?? [];
   // Early files have numbers for ids.
   const isNumericId = (path: PropertyKey[], input: unknown): boolean =>
@@ -27,6 +29,9 @@ function readStack(text: string): StackFile | undefined {
     return undefined;
   }
 }
+
+/** New texts for the files that blocks name, by absolute path. `base` is what each replaces, and absent for a new file. */
+export type FileEdits = Record<string, { text: string; base?: string }>;
 
 interface Edit {
   /** `undefined` removes the key, and the objects that this leaves empty. */
@@ -60,6 +65,7 @@ export class Draft {
     private readonly origin: Draft | undefined,
     private written?: string,
     private parsed?: { stack?: StackFile },
+    readonly files: FileEdits = {},
   ) {}
 
   static fromText(text: string): Draft {
@@ -87,6 +93,10 @@ export class Draft {
     if (!this.stack) return this;
     const origin = this.origin ?? this;
     const stack = edited(this.stack, origin.stack, path, { value, unset }) as StackFile;
-    return new Draft(origin, undefined, { stack });
+    return new Draft(origin, undefined, { stack }, this.files);
+  }
+
+  withFiles(files: FileEdits = {}): Draft {
+    return new Draft(this.origin, this.written, this.parsed, files);
   }
 }

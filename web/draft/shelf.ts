@@ -1,4 +1,6 @@
 import { shallowReactive } from "vue";
+import { sameJson } from "../../shared/json.ts";
+import type { FileEdits } from "./draft.ts";
 
 /** An unsaved draft, as the browser keeps it. */
 export interface Shelved {
@@ -7,12 +9,17 @@ export interface Shelved {
   /** That of the stack when the draft was last edited. */
   selector?: string;
   text: string;
+  files?: FileEdits;
   /** The revision that it started from. */
   revision: string;
   /** Milliseconds since 1970. */
   at: number;
   /** Its stack was deleted, so one that has the same name now may be another. */
   isOrphan?: boolean;
+}
+
+export function sameDraft(a: Pick<Shelved, "text" | "files">, b?: Pick<Shelved, "text" | "files">): boolean {
+  return a.text === b?.text && sameJson(a.files ?? {}, b.files ?? {});
 }
 
 const PREFIX = "unsaved:";
@@ -51,7 +58,7 @@ export class Shelf {
   /** Keeps this tab's draft, in the place of the one that it grew from. */
   put(draft: Omit<Shelved, "key" | "at">, previous?: Shelved): Shelved {
     if (previous) this.read(previous.key);
-    const twin = this.of(draft.file).find(({ text }) => text === draft.text);
+    const twin = this.of(draft.file).find((other) => sameDraft(draft, other));
     const ownKey = previous && this.writtenHere.has(previous.key) ? previous.key : undefined;
     const shelved = { ...draft, key: twin?.key ?? ownKey ?? PREFIX + crypto.randomUUID(), at: twin?.at ?? Date.now() };
     if (!twin) this.writtenHere.add(shelved.key);
@@ -68,9 +75,10 @@ export class Shelf {
   }
 
   /** Leaves it alone if its own tab has edited it since. */
-  remove({ key, text }: Shelved): void {
+  remove(draft: Shelved): void {
+    const { key } = draft;
     sessionStorage.removeItem(key);
-    if (this.read(key)?.text !== text) return;
+    if (!sameDraft(draft, this.read(key))) return;
     localStorage.removeItem(key);
     this.drafts.delete(key);
     this.unstored.delete(key);

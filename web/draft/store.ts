@@ -2,9 +2,10 @@ import { defineStore } from "pinia";
 import { computed, ref, shallowRef, watch } from "vue";
 import type { JsonPath } from "../../shared/json.ts";
 import { api, type Inputs, refusalOf } from "../connection/api.ts";
-import { useLive } from "../connection/query.ts";
+import { useLive, useQuery } from "../connection/query.ts";
 import { useNavigation } from "../shell/navigation.ts";
 import { baseName, downloadJson } from "../ui/files.ts";
+import { BlockFiles } from "./block-files.ts";
 import { DraftBuffer } from "./buffer.ts";
 import {
   baseAfterRename,
@@ -16,8 +17,10 @@ import {
   successorOf,
   textAfterRename,
 } from "./disk.ts";
-import { Draft } from "./draft.ts";
-import { Shelf, type Shelved } from "./shelf.ts";
+import { Draft, type FileEdits } from "./draft.ts";
+import { useHeritage } from "./heritage.ts";
+import { type OwnEdit, ownEdits } from "./overrides.ts";
+import { sameDraft, Shelf, type Shelved } from "./shelf.ts";
 
 type SaveOptions = Pick<Inputs["stacks"]["save"], "revision" | "refuseErrors" | "sessionId">;
 
@@ -34,18 +37,39 @@ export const useDraft = defineStore("draft", () => {
   const isDeleted = ref(false);
   const saving = ref<"started" | "late">();
 
-  const differs = (): boolean => buffer.current.value.text !== saved.value?.text;
+  const files = new BlockFiles();
+  const { heritage, inherited, merged } = useHeritage(() => saved.value?.selector, buffer.stack);
+
+  const unsaved = (draft = buffer.current.value): Pick<Shelved, "text" | "files"> => ({
+    text: draft.text,
+    files: files.pendingIn(draft),
+  });
+  const differs = (): boolean => !sameDraft(unsaved(), saved.value);
+  const fileConflicts = computed(() => files.conflictsIn(buffer.current.value));
   const isDirty = computed(() => saved.value !== undefined && (!buffer.isSettled.value || differs()));
   const isStale = computed(
-    () => isDirty.value && !isDeleted.value && buffer.base.value.revision !== saved.value?.revision,
+    () =>
+      isDirty.value &&
+      !isDeleted.value &&
+      (buffer.base.value.revision !== saved.value?.revision || fileConflicts.value.length > 0),
   );
   /** Why the file gives no text. */
   const unreadable = computed(() => saved.value?.diagnostics.find(({ code }) => code === "unreadable")?.message);
   /** The stack's other drafts, which wait for the user to take or discard them. */
   const others = computed(() => {
-    const shown = [saved.value?.text, shelved.value?.text];
-    return shelf.of(saved.value?.file ?? "").filter(({ text }) => !shown.includes(text));
+    const shown = [saved.value, shelved.value];
+    return shelf.of(saved.value?.file ?? "").filter((other) => !shown.some((it) => sameDraft(other, it)));
   });
+  /** The settled draft, as the daemon's procedures take it. */
+  const source = computed(() => {
+    const { text, files: edits = {} } = unsaved(buffer.settled.value);
+    const texts = Object.entries(edits).map(([path, edit]) => [path, edit.text] as const);
+    return { id: saved.value?.selector, text, files: Object.fromEntries(texts) };
+  });
+  const fileNames = (): string[] => [
+    ...(buffer.stack.value?.items?.flatMap(({ file }) => file || []) ?? []),
+    ...Object.keys(buffer.current.value.files),
+  ];
 
   // Reads and saves take turns, so the echo of our own save is never taken for someone else's change.
   let queue: Promise<unknown> = Promise.resolve();
@@ -58,8 +82,7 @@ export const useDraft = defineStore("draft", () => {
   function shelve(): void {
     if (!saved.value) return;
     const { file, selector } = saved.value;
-    const { text } = buffer.current.value;
-    const draft = { file, selector, text, revision: buffer.base.value.revision, isOrphan: isDeleted.value };
+    const draft = { file, selector, ...unsaved(), revision: buffer.base.value.revision, isOrphan: isDeleted.value };
     if (shelved.value && !differs()) shelf.remove(shelved.value);
     shelved.value = differs() ? shelf.put(draft, shelved.value) : undefined;
   }
@@ -68,15 +91,20 @@ export const useDraft = defineStore("draft", () => {
   function show(stack?: SavedStack): void {
     shelve();
     shelved.value = undefined;
+    if (stack?.file !== saved.value?.file) files.clear();
     saved.value = stack;
     isDeleted.value = false;
     buffer.load(stack ?? { text: "", revision: "" });
   }
 
   /** A draft from the shelf, brought up to date with a rename. */
-  async function caughtUp({ selector, text, revision }: Shelved, stack: SavedStack): Promise<[Draft, string]> {
-    if (!selector || selector === stack.selector) return [Draft.resumed(text, stack.text), revision];
-    return [Draft.resumed(textAfterRename(text, selector, stack), stack.text), await baseAfterRename(revision, stack)];
+  async function caughtUp(
+    { selector, text, files: edits, revision }: Shelved,
+    stack: SavedStack,
+  ): Promise<[Draft, string]> {
+    const resumed = (now: string): Draft => Draft.resumed(now, stack.text).withFiles(edits);
+    if (!selector || selector === stack.selector) return [resumed(text), revision];
+    return [resumed(textAfterRename(text, selector, stack)), await baseAfterRename(revision, stack)];
   }
 
   function open(target: StackFileRef): Promise<void> {
@@ -84,7 +112,7 @@ export const useDraft = defineStore("draft", () => {
       if (target.file === saved.value?.file) return sync();
       const found = await readStackFile(target);
       if (!found) return show();
-      for (const done of shelf.of(found.file).filter(({ text }) => text === found.text)) shelf.remove(done);
+      for (const done of shelf.of(found.file).filter((it) => sameDraft(it, found))) shelf.remove(done);
       const own = shelf.ownOf(found.file);
       const kept = own ?? shelf.of(found.file)[0];
       const [draft, base] = kept && !kept.isOrphan ? await caughtUp(kept, found) : [];
@@ -119,13 +147,15 @@ export const useDraft = defineStore("draft", () => {
     if (!found && differs()) return void (isDeleted.value = true);
     if (!found || isDeleted.value) return show(found);
 
-    const hasEdits = differs();
+    const [hasEdits, hasOwnEdits] = [differs(), draft.text !== former.text];
     saved.value = found;
     if (found.revision === former.revision) return;
     if (hasEdits && !differs()) return buffer.markSaved(draft, found.revision);
-    if (!hasEdits || isRenamed) buffer.load(found);
-    if (hasEdits && isRenamed)
-      buffer.replace(Draft.resumed(textAfterRename(draft.text, former.selector, found), found.text), base);
+    if (hasOwnEdits && !isRenamed) return;
+    const edits = files.pendingIn(draft);
+    const text = hasOwnEdits ? textAfterRename(draft.text, former.selector, found) : found.text;
+    buffer.load(found);
+    if (hasEdits) buffer.replace(Draft.resumed(text, found.text).withFiles(edits), hasOwnEdits ? base : found.revision);
   }
 
   /** Moves the drafts on the shelf along with their stacks, and marks those whose stack is gone. */
@@ -150,7 +180,11 @@ export const useDraft = defineStore("draft", () => {
     const target = isDeleted.value ? { id: `${scope}:${stack?.id ?? id}`, undelete: true } : { id: selector, revision };
     buffer.history.endStep();
     try {
-      const written = await api.stacks.save.mutate({ ...target, ...checks, text });
+      await files.read(selector, Object.keys(draft.files));
+      if (files.conflictsIn(draft).length) return false;
+      const texts = files.toSave(draft);
+      const written = await api.stacks.save.mutate({ ...target, ...checks, text, files: texts });
+      for (const { path, text: now } of texts) files.wrote(path, now);
       saved.value = { ...written, text, diagnostics: [] };
       isDeleted.value = false;
       buffer.markSaved(draft, written.revision);
@@ -175,6 +209,13 @@ export const useDraft = defineStore("draft", () => {
     }
   }
 
+  /** Takes a path in the stack as the forms show it. */
+  function set(path: JsonPath, value: unknown, unset?: unknown, newFiles?: FileEdits): void {
+    const [base, own, edit] = [inherited.value, buffer.stack.value, [path, value, unset] satisfies OwnEdit];
+    for (const file in newFiles) files.accept(file, undefined);
+    buffer.set(base && own && merged.value ? ownEdits(base, own, merged.value, edit) : [edit], newFiles);
+  }
+
   function download(version: "saved" | "draft"): void {
     const { file = "", text = "" } = saved.value ?? {};
     downloadJson(baseName(file), version === "saved" ? text : buffer.current.value.text);
@@ -183,6 +224,12 @@ export const useDraft = defineStore("draft", () => {
   const refresh = (): Promise<void> => inTurn(sync);
 
   useLive(["stacks"], refresh);
+  useQuery(
+    ["stacks"],
+    () => saved.value && JSON.stringify([saved.value.selector, ...fileNames()]),
+    // In turn, so that no answer is about a stack that has been left.
+    () => inTurn(() => files.read(saved.value?.selector ?? "", fileNames())),
+  );
   watch([buffer.settled, saved, isDeleted], shelve);
   addEventListener("pagehide", shelve);
   addEventListener("beforeunload", (event) => {
@@ -194,7 +241,16 @@ export const useDraft = defineStore("draft", () => {
     saved,
     current: buffer.current,
     settled: buffer.settled,
-    stack: buffer.stack,
+    /** The file's own fields, where `stack` has the inherited ones too. */
+    own: buffer.stack,
+    stack: merged,
+    heritage,
+    inherited,
+    source,
+    fileConflicts,
+    fileNamed: (name: string) => files.shown(buffer.current.value, name),
+    typeInFile: (path: string, text: string) => buffer.typeInFile(files.opened(buffer.current.value, path), path, text),
+    overruleFiles: () => fileConflicts.value.forEach(({ path, theirs }) => files.accept(path, theirs)),
     others,
     unreadable,
     isDirty,
@@ -216,7 +272,8 @@ export const useDraft = defineStore("draft", () => {
     save,
     revert,
     download,
-    set: (path: JsonPath, value: unknown, unset?: unknown) => buffer.set(path, value, unset),
+    set,
+    setOwn: (...edit: OwnEdit) => buffer.set([edit]),
     type: (text: string) => buffer.type(text),
     undo: () => buffer.step("undo"),
     redo: () => buffer.step("redo"),

@@ -14,18 +14,30 @@ import { useCatalog } from "./catalog.ts";
 import ScopeField from "./ScopeField.vue";
 import { useLibrary } from "./store.ts";
 
-/** Forks `original`, or else starts from an example. */
-const { original, example: suggested = "default" } = defineProps<{ original?: StackSummary; example?: string }>();
+/** Forks `original`, extends `parent`, or else starts from an example. */
+const {
+  original,
+  parent,
+  example: suggested = "default",
+} = defineProps<{ original?: StackSummary; parent?: StackSummary; example?: string }>();
 const catalog = useCatalog();
 const library = useLibrary();
 const draft = useDraft();
 
-const example = ref(suggested);
+const EXTEND = "extends:";
+
+/** The stack that is offered as a parent. */
+const base = parent ?? (draft.saved?.loadable && !draft.isDeleted ? draft.saved : undefined);
+const example = ref(parent ? EXTEND : suggested);
+const isChild = computed(() => example.value === EXTEND);
 const scope = ref<Scope>("project");
 const name = ref<string>();
 const id = ref<string>();
 
-const examples = computed(() => Object.fromEntries(catalog.examples.map((it) => [it.id, it.name])));
+const examples = computed<Record<string, string>>(() => ({
+  ...(base && { [EXTEND]: t("inherit.extendOption", { id: base.id }) }),
+  ...Object.fromEntries(catalog.examples.map((it) => [it.id, it.name])),
+}));
 const freeId = computed(() => {
   const fromName = name.value
     ?.normalize("NFD")
@@ -34,20 +46,28 @@ const freeId = computed(() => {
     .match(/[a-z\d]+/g)
     ?.join("-");
   const taken = library.stacks.map((stack) => stack.id.toLowerCase());
-  return freeName(fromName ?? (original ? `${original.id}-copy` : example.value), taken);
+  return freeName(
+    fromName ?? (original ? `${original.id}-copy` : isChild.value ? `my-${base?.id}` : example.value).replace(":", "-"),
+    taken,
+  );
 });
 
+function write(newId: string): Promise<StackSummary> {
+  const selector = `${scope.value}:${newId}`;
+  if (original) return api.stacks.fork.mutate({ id: original.selector, newId: selector, name: name.value });
+  if (!base || !isChild.value)
+    return api.stacks.init.mutate({
+      example: example.value,
+      id: selector,
+      name: name.value ?? examples.value[example.value],
+    });
+  // With no schemaVersion of its own, it is written in its parent's syntax.
+  const stack = { id: newId, name: name.value, extends: base.scope === scope.value ? base.id : base.selector };
+  return api.stacks.save.mutate({ id: selector, stack });
+}
+
 async function create(): Promise<void> {
-  const selector = `${scope.value}:${id.value?.trim() || freeId.value}`;
-  await library.open(
-    original
-      ? await api.stacks.fork.mutate({ id: original.selector, newId: selector, name: name.value })
-      : await api.stacks.init.mutate({
-          example: example.value,
-          id: selector,
-          name: name.value ?? examples.value[example.value],
-        }),
-  );
+  await library.open(await write(id.value?.trim() || freeId.value));
   moveFocus("[data-focus=stack]");
 }
 </script>
@@ -55,10 +75,14 @@ async function create(): Promise<void> {
 <template>
   <ModalDialog
     :title="original ? t('create.forkTitle', { id: original.id }) : t('create.title')"
-    :description="t(original ? 'create.forkWhy' : 'create.why')"
+    :description="t(original ? 'create.forkWhy' : isChild ? 'inherit.extendWhy' : 'create.why')"
     :submit="create"
   >
-    <TextField v-model="name" :label="t('details.name')" :placeholder="original ? original.name : examples[example]" />
+    <TextField
+      v-model="name"
+      :label="t('details.name')"
+      :placeholder="original ? original.name : isChild ? undefined : examples[example]"
+    />
     <TextField v-model="id" :label="t('common.id')" :placeholder="freeId" :hint="t('create.idHint')" />
     <SelectField
       v-if="!original"

@@ -9,6 +9,7 @@ import { useNavigation } from "../shell/navigation.ts";
 import NoteBanner from "../ui/NoteBanner.vue";
 import { matches } from "../ui/search.ts";
 import SearchBox from "../ui/SearchBox.vue";
+import LayerList from "./LayerList.vue";
 import { useSessions } from "./sessions.ts";
 import StackRow from "./StackRow.vue";
 import { useLibrary } from "./store.ts";
@@ -38,7 +39,7 @@ const deleted = computed(() => library.deleted.filter(({ selector }) => matches(
     <NoteBanner v-if="library.error" level="error" :text="library.error" />
     <div class="scroll">
       <template v-for="[scope, stacks] in scopes" :key="scope">
-        <h2 class="caption list-heading">{{ scope === "package" ? scope : t(`scope.${scope}`) }}</h2>
+        <h2 class="caption list-heading">{{ t(`scope.${scope}`) }}</h2>
         <ul>
           <li v-for="stack in stacks" :key="stack.file"><StackRow :stack /></li>
         </ul>
@@ -60,6 +61,7 @@ const deleted = computed(() => library.deleted.filter(({ selector }) => matches(
       </template>
       <p v-if="search && !found.length && !deleted.length" class="empty">{{ t("common.noMatch") }}</p>
     </div>
+    <LayerList class="sessions" />
     <section class="sessions small">
       <h2 class="caption">{{ t("sessions.title") }}</h2>
       <p v-if="!sessions.all.length" class="muted">{{ t("sessions.none") }}</p>

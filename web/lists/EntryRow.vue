@@ -20,6 +20,7 @@ defineProps<RowLook & { enabled: boolean; isSelected: boolean; isTabStop: boolea
       <span class="label clip" :title="label">{{ label }}</span>
       <component :is="icon" v-if="icon" class="kind muted" />
       <span class="grow" />
+      <span v-if="origin" class="origin small muted clip">{{ origin }}</span>
       <LevelIcon v-if="level" :level />
       <span v-if="note" class="small muted number">{{ note }}</span>
       <span class="tag" :data-tone="enabled ? tone : 'plain'">{{ tag }}</span>
@@ -70,5 +71,10 @@ button {
 .count {
   min-width: 26px;
   text-align: end;
+}
+
+.origin {
+  max-width: 30%;
+  font-style: italic;
 }
 </style>

@@ -1,5 +1,6 @@
 <script setup lang="ts" generic="Value extends Listed">
 import { computed, nextTick, onMounted, ref, useId, useTemplateRef, watch } from "vue";
+import { parseSelector } from "../../shared/selector.ts";
 import { t } from "../i18n/index.ts";
 import type { Entry, EntryList, Listed, RowLook } from "./entries.ts";
 import EntryRow from "./EntryRow.vue";
@@ -27,6 +28,7 @@ const rows = computed(() => {
     const heading = seen.group === lastGroup ? undefined : (lastGroup = seen.group);
     const props = {
       ...seen,
+      origin: entry.origin && parseSelector(entry.origin.from).id + (entry.isOverridden ? " *" : ""),
       enabled: entry.value.enabled !== false,
       isSelected: entry === list.selected,
       isTabStop: entry.key === tabStop.value,

@@ -8,7 +8,8 @@ import ResizeHandle from "../ui/ResizeHandle.vue";
 import { matches } from "../ui/search.ts";
 import SearchBox from "../ui/SearchBox.vue";
 import { isNarrow } from "../ui/viewport.ts";
-import type { Entry, EntryList, Listed, RowLook } from "./entries.ts";
+import { type Entry, type EntryList, isLocked, type Listed, type RowLook } from "./entries.ts";
+import EntryOrigin from "./EntryOrigin.vue";
 import EntryRows from "./EntryRows.vue";
 
 const { list, look, searchable } = defineProps<{
@@ -71,9 +72,17 @@ watch(
             :label="t('list.duplicate')"
             @click="list.add({ ...list.selected.value, id: list.selected.key })"
           />
-          <IconButton :icon="Trash2" :label="t('common.delete')" @click="list.remove(list.selected)" />
+          <IconButton
+            :icon="Trash2"
+            :label="t('common.delete')"
+            :disabled="!!list.selected.origin"
+            @click="list.remove(list.selected)"
+          />
         </div>
-        <div :key="list.selected.index" class="form scroll"><slot :entry="list.selected" /></div>
+        <EntryOrigin v-if="list.selected.origin" :list :entry="list.selected" :origin="list.selected.origin" />
+        <div :key="list.selected.index" class="form scroll" :tabindex="isLocked(list.selected) ? 0 : undefined">
+          <fieldset :disabled="isLocked(list.selected)"><slot :entry="list.selected" /></fieldset>
+        </div>
       </template>
       <p v-else class="empty">{{ empty }}</p>
     </SplitterPanel>
@@ -87,5 +96,9 @@ watch(
 
 h3 {
   padding-left: 6px;
+}
+
+fieldset {
+  display: contents;
 }
 </style>

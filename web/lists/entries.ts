@@ -1,6 +1,9 @@
 import { type Component, computed, reactive } from "vue";
 import type { Level } from "../../shared/diagnostics.ts";
 import type { JsonPath } from "../../shared/json.ts";
+import { type Fields, idOf } from "../../shared/merge.ts";
+import type { EntryOrigin } from "../../shared/origins.ts";
+import { entriesAt } from "../draft/overrides.ts";
 import { useDraft } from "../draft/store.ts";
 import { t } from "../i18n/index.ts";
 import { useNavigation } from "../shell/navigation.ts";
@@ -20,6 +23,9 @@ export interface Entry<Value> {
   index: number;
   path: JsonPath;
   value: Value;
+  /** Present if a parent has it. */
+  origin?: EntryOrigin;
+  isOverridden?: boolean;
 }
 
 /** What a list shows of an entry. All plain values, so that a row is drawn again only when it has changed. */
@@ -32,6 +38,7 @@ export interface RowLook {
   /** Sets a row apart from the usual kind. */
   icon?: Component;
   note?: string;
+  origin?: string;
   count?: number;
   level?: Level;
 }
@@ -47,6 +54,13 @@ export interface EntryList<Value> {
   toggle(entry: Entry<Value>): void;
   refuseId(id: string): string | undefined;
   rename(id: string): void;
+  override(entry: Entry<Value>): void;
+  revert(entry: Entry<Value>): void;
+}
+
+/** An inherited entry is edited only once it is overridden. */
+export function isLocked({ origin, isOverridden }: Entry<unknown>): boolean {
+  return origin !== undefined && !isOverridden;
 }
 
 function entriesOf<Value extends Listed>(values: Value[], path: JsonPath, noun: string): Entry<Value>[] {
@@ -66,7 +80,18 @@ export function useEntries<Value extends Listed>(
 ): EntryList<Value> {
   const draft = useDraft();
   const navigation = useNavigation();
-  const entries = computed(() => entriesOf(values(), path, noun));
+  const own = (): Fields[] => entriesAt(draft.own, path);
+  const entries = computed(() => {
+    const all = entriesOf(values(), path, noun);
+    if (!draft.heritage) return all;
+    const origins = new Map(draft.heritage.origins[`${noun}s`].map((origin) => [origin.id, origin]));
+    const ownIds = new Set(own().map(idOf));
+    return all.map((entry): Entry<Value> => ({
+      ...entry,
+      origin: origins.get(entry.key),
+      isOverridden: ownIds.has(entry.key),
+    }));
+  });
   const selected = computed(() => entries.value.find(({ key }) => key === navigation.place[noun]) ?? entries.value[0]);
   const select = (key?: string): void => navigation.go({ [noun]: key });
 
@@ -83,7 +108,8 @@ export function useEntries<Value extends Listed>(
       moveFocus("[data-focus=entry] input");
     },
 
-    remove({ index }: Entry<Value>): void {
+    remove({ index, origin, path: at }: Entry<Value>): void {
+      if (origin) return draft.set([...at, "enabled"], false, true);
       const neighbour = entries.value[index + 1] ?? entries.value[index - 1];
       draft.set(path, values().toSpliced(index, 1), []);
       select(neighbour?.key);
@@ -102,6 +128,7 @@ export function useEntries<Value extends Listed>(
     },
 
     refuseId(id: string): string | undefined {
+      if (selected.value?.origin) return t("inherit.idFixed");
       if (!id) return t("list.idMissing");
       const holder = entries.value.find(({ key }) => key === id);
       return holder && holder !== selected.value ? t("list.idTaken", { id }) : undefined;
@@ -111,6 +138,22 @@ export function useEntries<Value extends Listed>(
       if (!selected.value) return;
       draft.set([...selected.value.path, "id"], id);
       select(id);
+    },
+
+    override({ key: id, origin, value }: Entry<Value>): void {
+      // The text of a parent's file must stay literal when it is edited here.
+      const isLiteral = origin?.textFile && "template" in value && value.template === false;
+      draft.setOwn(path, [...own(), { id, ...(isLiteral && { template: false }) }]);
+      moveFocus("[data-focus=entry] input");
+    },
+
+    revert({ key }: Entry<Value>): void {
+      draft.setOwn(
+        path,
+        own().filter((entry) => idOf(entry) !== key),
+        [],
+      );
+      moveFocus("[data-focus=override]");
     },
   });
 }

@@ -2,10 +2,12 @@
 import { Ban, Check, Minus, Plus } from "@lucide/vue";
 import { computed } from "vue";
 import { withKeyRenamed } from "../../shared/jsonc-edit.ts";
+import type { Policy } from "../../shared/policy.ts";
 import { useDraft } from "../draft/store.ts";
 import ChipsField from "../forms/ChipsField.vue";
 import FieldNotes from "../forms/FieldNotes.vue";
 import { t } from "../i18n/index.ts";
+import { useLayers } from "../library/layers.ts";
 import { useProblems } from "../preview/problems.ts";
 import IconButton from "../ui/IconButton.vue";
 import { matches } from "../ui/search.ts";
@@ -16,9 +18,26 @@ type List = "allow" | "deny";
 
 const { resource, known, search } = defineProps<{ resource: "tools" | "skills"; known: Explained[]; search: string }>();
 const draft = useDraft();
+const layers = useLayers();
 const problems = useProblems();
 
-const policy = computed(() => draft.stack?.[resource]);
+const policy = computed(() => draft.own?.[resource]);
+const inherited = computed(() => draft.inherited?.[resource] as Policy | undefined);
+/** The lists that hold besides the file's own. */
+const others = computed(() => {
+  const ofParents = { ...inherited.value, ...(policy.value?.allow && { allow: undefined }) };
+  const sources = [
+    { source: t("inherit.parents"), lists: ofParents },
+    ...layers.all
+      .filter(({ selector }) => selector !== draft.saved?.selector)
+      .map((layer) => ({ source: t("layers.named", { name: layer.name }), lists: layer[resource] })),
+  ];
+  return sources.flatMap(({ source, lists: given }) =>
+    (["allow", "deny"] as const).flatMap((list) =>
+      given?.[list]?.length ? t(`inherit.${list}`, { source, patterns: given[list].join(", ") }) : [],
+    ),
+  );
+});
 /** The list that has patterns, else the one that is there at all. Both only in a stack that does not load. */
 const lists = computed(() => {
   const present = (["allow", "deny"] as const).filter((list) => policy.value?.[list]);
@@ -32,14 +51,14 @@ const shown = computed(() => known.filter(({ name, description }) => matches(sea
 /** The patterns move to the other list. */
 function changeMode(next: List | "all"): void {
   const { allow, deny, ...rest } = policy.value ?? {};
-  if (next === "all") draft.set([resource], Object.keys(rest).length ? rest : undefined, {});
-  else if (mode.value === "all") draft.set([resource, next], []);
-  else draft.set([resource], withKeyRenamed(policy.value ?? {}, mode.value, next));
+  if (next === "all") draft.setOwn([resource], Object.keys(rest).length ? rest : undefined, {});
+  else if (mode.value === "all") draft.setOwn([resource, next], []);
+  else draft.setOwn([resource], withKeyRenamed(policy.value ?? {}, mode.value, next));
 }
 
 function toggle(name: string): void {
   const others = patterns.value.filter((pattern) => pattern !== name);
-  draft.set([resource, mode.value], patterns.value.includes(name) ? others : [...others, name]);
+  draft.setOwn([resource, mode.value], patterns.value.includes(name) ? others : [...others, name]);
 }
 </script>
 
@@ -57,10 +76,15 @@ function toggle(name: string): void {
       <SegmentedSwitch
         v-model="mode"
         :label="t('policy.mode')"
-        :options="{ all: t('policy.all'), allow: t('policy.allow'), deny: t('policy.deny') }"
+        :options="{
+          all: t(inherited ? 'inherit.asParents' : 'policy.all'),
+          allow: t('policy.allow'),
+          deny: t('policy.deny'),
+        }"
       />
     </div>
     <FieldNotes :problems="problems.all.filter(({ path }) => path === resource)" />
+    <p v-for="text in others" :key="text" class="small muted">{{ text }}</p>
     <ChipsField
       v-for="list in lists"
       :key="list"
@@ -68,7 +92,7 @@ function toggle(name: string): void {
       :label="t(`policy.${list}List`)"
       :hint="t(policy?.[list]?.length ? 'policy.patternHint' : 'policy.emptyHint')"
       :problems="problems.under(`${resource}.${list}`)"
-      @update:model-value="draft.set([resource, list], $event ?? [])"
+      @update:model-value="draft.setOwn([resource, list], $event ?? [])"
     />
     <ul v-if="shown.length" class="card">
       <li v-for="{ name, description, granted, reason, pattern = '' } in shown" :key="name" class="row">

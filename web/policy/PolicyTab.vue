@@ -1,11 +1,13 @@
 <script setup lang="ts">
 import { computed, ref } from "vue";
 import { sameJson } from "../../shared/json.ts";
+import { narrowed, type Policy } from "../../shared/policy.ts";
 import type { StackFile } from "../../shared/stack-schema.ts";
 import { useFields } from "../draft/fields.ts";
 import { useDraft } from "../draft/store.ts";
 import ChipsField from "../forms/ChipsField.vue";
 import { t } from "../i18n/index.ts";
+import { useLayers } from "../library/layers.ts";
 import { usePreview } from "../preview/store.ts";
 import NoteBanner from "../ui/NoteBanner.vue";
 import SearchBox from "../ui/SearchBox.vue";
@@ -13,6 +15,7 @@ import { explainSkills, explainTools } from "./explain.ts";
 import PolicySection from "./PolicySection.vue";
 
 const draft = useDraft();
+const layers = useLayers();
 const preview = usePreview();
 const search = ref("");
 const toolsField = useFields(
@@ -24,10 +27,14 @@ const toolsField = useFields(
 const request = computed(() => {
   const { draft: compiled, failure } = preview.compiled ?? {};
   const policiesOf = (stack?: StackFile): unknown[] => [stack?.tools, stack?.skills];
-  return !failure && sameJson(policiesOf(compiled?.stack), policiesOf(draft.stack)) ? preview.request : undefined;
+  return !failure && sameJson(policiesOf(compiled?.stack), policiesOf(draft.own)) ? preview.request : undefined;
 });
-const tools = computed(() => explainTools(draft.stack?.tools, preview.available?.tools ?? [], request.value?.tools));
-const skills = computed(() => explainSkills(draft.stack?.skills, preview.available?.skills ?? [], request.value));
+const inForce = (resource: "tools" | "skills"): Policy | undefined =>
+  layers.all
+    .filter(({ selector }) => selector !== draft.saved?.selector)
+    .reduce<Policy | undefined>((policy, layer) => narrowed(policy, layer[resource]), draft.stack?.[resource]);
+const tools = computed(() => explainTools(inForce("tools"), preview.available?.tools ?? [], request.value?.tools));
+const skills = computed(() => explainSkills(inForce("skills"), preview.available?.skills ?? [], request.value));
 </script>
 
 <template>

@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { computed } from "vue";
+import { useDraft } from "../draft/store.ts";
 import { t } from "../i18n/index.ts";
 import { useNavigation } from "../shell/navigation.ts";
 import type { Passage } from "./passages.ts";
@@ -7,6 +8,7 @@ import { usePreview } from "./store.ts";
 
 const { passage } = defineProps<{ passage: Passage }>();
 const navigation = useNavigation();
+const draft = useDraft();
 const preview = usePreview();
 
 const isSelected = computed(() => passage.itemId !== undefined && passage.itemId === preview.selectedItem);
@@ -18,7 +20,11 @@ const rules = computed(() => new Set(passage.pieces.flatMap((piece) => piece.rul
 
 function pick(): void {
   // Dragging over text is for copying it.
-  if (passage.itemId !== undefined && getSelection()?.isCollapsed) navigation.showItem(passage.itemId);
+  const { itemId } = passage;
+  if (itemId === undefined || !getSelection()?.isCollapsed) return;
+  // A layer's items have no row here.
+  const isForeign = itemId.includes("/") && !draft.stack?.items.some(({ id }) => id === itemId);
+  if (!isForeign) navigation.showItem(itemId);
 }
 </script>
 
@@ -31,10 +37,10 @@ function pick(): void {
     </div>
     <div class="verbatim">
       <span
-        v-for="({ text, macro }, index) in passage.pieces"
+        v-for="({ text, macro, secret }, index) in passage.pieces"
         :key="index"
-        :class="{ 'syntax-macro': macro }"
-        :title="macro"
+        :class="{ 'syntax-macro': macro, secret }"
+        :title="secret ? t('secrets.placeholder', { name: secret }) : macro"
         >{{ text }}</span
       >
     </div>
@@ -66,5 +72,10 @@ function pick(): void {
   flex-wrap: wrap;
   gap: 2px 8px;
   font-size: 11px;
+}
+
+.secret {
+  border-radius: 3px;
+  outline: 1px dashed var(--accent);
 }
 </style>

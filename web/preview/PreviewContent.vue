@@ -7,6 +7,7 @@ import { t } from "../i18n/index.ts";
 import { useSessions } from "../library/sessions.ts";
 import FiredEntries from "../lore/FiredEntries.vue";
 import { useLore } from "../lore/store.ts";
+import { useNavigation } from "../shell/navigation.ts";
 import CopyButton from "../ui/CopyButton.vue";
 import IconButton from "../ui/IconButton.vue";
 import NoteBanner from "../ui/NoteBanner.vue";
@@ -19,6 +20,7 @@ import TokenBudget from "./TokenBudget.vue";
 import { SAMPLE, useTrial } from "./trial.ts";
 
 const preview = usePreview();
+const navigation = useNavigation();
 const lore = useLore();
 const trial = useTrial();
 const sessions = useSessions();
@@ -98,6 +100,7 @@ const sources = computed(() => ({
         spellcheck="false"
         data-scratch
       />
+      <button type="button" class="button" @click="navigation.dialog = { name: 'try' }">{{ t("try.open") }}</button>
     </div>
   </section>
 </template>

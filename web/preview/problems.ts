@@ -16,10 +16,21 @@ export const useProblems = defineStore("problems", () => {
   const preview = usePreview();
   const catalog = useCatalog();
 
+  /** A diagnostic counts lines and entries in the file that it is about, which may be a parent, a layer or a text. */
+  function inView(found: Diagnostic): Diagnostic & { inFile?: Diagnostic } {
+    const isOwn = [undefined, "draft.json", draft.saved?.file].includes(found.file);
+    if (isOwn && !draft.heritage) return found;
+    const { itemId, ruleId } = found;
+    const entries: { id: string }[] = (itemId ? draft.stack?.items : draft.stack?.regex?.rules) ?? [];
+    const index = entries.findIndex(({ id }) => id === (itemId ?? ruleId));
+    const path = (itemId ?? ruleId) ? found.path?.replace(/\[\d+\]/, index < 0 ? "[]" : `[${index}]`) : found.path;
+    return isOwn ? { ...found, path } : { ...found, path, line: undefined, column: undefined, inFile: found };
+  }
+
   const all = computed(() =>
     [
       ...(draft.saved?.diagnostics.filter(({ code }) => FILE_CODES.includes(code)) ?? []),
-      ...(preview.compiled?.diagnostics.map((found) => (draft.stack ? inFormWords(found) : found)) ?? []),
+      ...(preview.compiled?.diagnostics.map(inView).map((found) => (draft.stack ? inFormWords(found) : found)) ?? []),
       // A module's lines and paths are no places in the stack.
       ...catalog.moduleDiagnostics.map(({ level, code, message, file }): Diagnostic => ({
         level,
@@ -38,7 +49,7 @@ export const useProblems = defineStore("problems", () => {
   }
 
   /** Those at a path such as `items[2].options`, or inside it. */
-  function under(path: string): Diagnostic[] {
+  function under(path: string): ReturnType<typeof inView>[] {
     return all.value.filter(({ path: at }) => at?.startsWith(path) && ".[".includes(at.charAt(path.length)));
   }
 

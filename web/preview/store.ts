@@ -36,14 +36,14 @@ export const usePreview = defineStore("preview", () => {
 
   function subject(): Subject | undefined {
     if (!draft.saved || navigation.view !== "stacks") return undefined;
-    return { file: draft.saved.file, draft: draft.settled, input: { ...trial.input, id: draft.saved.selector } };
+    return { file: draft.saved.file, draft: draft.settled, input: { ...trial.input, ...draft.source } };
   }
 
   async function compile(wanted: Subject): Promise<Compiled> {
     // A file that cannot be read gives an empty draft, but being empty is not its fault.
     if (draft.unreadable && !wanted.draft.text) return { ...wanted, diagnostics: [], failure: draft.unreadable };
     try {
-      const request = await api.preview.query({ ...wanted.input, text: wanted.draft.text });
+      const request = await api.preview.query(wanted.input);
       return { ...wanted, request, diagnostics: request.diagnostics };
     } catch (error) {
       const request = data.value?.file === wanted.file ? data.value.request : undefined;
@@ -74,7 +74,7 @@ export const usePreview = defineStore("preview", () => {
     const uses = request.value?.tokens.uses.filter(({ kind }) => kind === "item");
     return new Map(uses?.map(({ id, tokens }) => [id, tokens]));
   });
-  const itemNames = computed(() => namesOf(draft.settled.stack?.items));
+  const itemNames = computed(() => namesOf(draft.heritage ? draft.stack?.items : draft.settled.stack?.items));
   /** The item whose form is on the screen. */
   const selectedItem = computed(() =>
     navigation.place.tab === "items" ? (navigation.place.item ?? draft.stack?.items[0]?.id) : undefined,

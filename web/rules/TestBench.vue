@@ -26,10 +26,10 @@ const place = useStored<BenchPlace>("bench-place", "message");
 
 const hasSubject = computed(() => Boolean(subject.value === "history" ? trial.sessionId : sample.value));
 const input = computed(() => {
-  const { text, stack } = draft.settled;
+  const stack = draft.heritage ? draft.stack : draft.settled.stack;
   if (!stack?.regex?.rules?.[entry.index]?.pattern) return undefined;
   const onSample = subject.value === "sample" ? { text: sample.value, place: place.value } : undefined;
-  return { id: draft.saved?.selector, text, rule: entry.index, sample: onSample, sessionId: trial.sessionId };
+  return { ...draft.source, rule: entry.index, sample: onSample, sessionId: trial.sessionId };
 });
 const { data, error } = useQuery(
   ["requests"],

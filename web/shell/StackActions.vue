@@ -1,10 +1,23 @@
 <script setup lang="ts">
-import { Download, Ellipsis, GitFork, PencilLine, Redo2, RotateCcw, Trash2, Undo2 } from "@lucide/vue";
-import { DropdownMenuItem, DropdownMenuSeparator } from "reka-ui";
+import {
+  Check,
+  Download,
+  Ellipsis,
+  GitBranchPlus,
+  GitFork,
+  Layers,
+  PencilLine,
+  Redo2,
+  RotateCcw,
+  Trash2,
+  Undo2,
+} from "@lucide/vue";
+import { DropdownMenuCheckboxItem, DropdownMenuItem, DropdownMenuSeparator } from "reka-ui";
 import type { StackSummary } from "../connection/api.ts";
 import { useDraft } from "../draft/store.ts";
 import { t } from "../i18n/index.ts";
 import ActivateMenu from "../library/ActivateMenu.vue";
+import { useLayers } from "../library/layers.ts";
 import IconButton from "../ui/IconButton.vue";
 import MenuButton from "../ui/MenuButton.vue";
 import { MODIFIER, saveDraft } from "./commands.ts";
@@ -12,6 +25,7 @@ import { useNavigation } from "./navigation.ts";
 
 defineProps<{ stack: StackSummary }>();
 const draft = useDraft();
+const layers = useLayers();
 const navigation = useNavigation();
 </script>
 
@@ -30,7 +44,13 @@ const navigation = useNavigation();
     <DropdownMenuItem :disabled="draft.isDeleted" @select="navigation.dialog = { name: 'fork', stack }">
       <GitFork />{{ t("toolbar.fork") }}
     </DropdownMenuItem>
-    <DropdownMenuItem :disabled="draft.isDeleted" @select="navigation.dialog = { name: 'rename', stack }">
+    <DropdownMenuItem :disabled="draft.isDeleted" @select="navigation.dialog = { name: 'new', parent: stack }">
+      <GitBranchPlus />{{ t("inherit.extend") }}
+    </DropdownMenuItem>
+    <DropdownMenuItem
+      :disabled="draft.isDeleted || stack.scope === 'package'"
+      @select="navigation.dialog = { name: 'rename', stack }"
+    >
       <PencilLine />{{ t("toolbar.rename") }}
     </DropdownMenuItem>
     <DropdownMenuItem :disabled="draft.isDeleted || Boolean(draft.unreadable)" @select="draft.download('saved')">
@@ -43,7 +63,21 @@ const navigation = useNavigation();
       <RotateCcw />{{ t("toolbar.discard") }}
     </DropdownMenuItem>
     <DropdownMenuSeparator />
-    <DropdownMenuItem :disabled="draft.isDeleted" @select="navigation.dialog = { name: 'delete', stack }">
+    <DropdownMenuCheckboxItem
+      v-for="owner in stack.scope === 'project' ? (['team', 'me'] as const) : (['team', 'me', 'global'] as const)"
+      :key="owner"
+      :model-value="layers.isOn(stack.selector, owner)"
+      :disabled="draft.isDeleted"
+      @update:model-value="layers.set(stack.selector, owner, $event)"
+    >
+      <Layers /><span class="grow">{{ t(`layers.${owner}`) }}</span
+      ><Check v-if="layers.isOn(stack.selector, owner)" />
+    </DropdownMenuCheckboxItem>
+    <DropdownMenuSeparator />
+    <DropdownMenuItem
+      :disabled="draft.isDeleted || stack.scope === 'package'"
+      @select="navigation.dialog = { name: 'delete', stack }"
+    >
       <Trash2 />{{ t("toolbar.delete") }}
     </DropdownMenuItem>
   </MenuButton>

@@ -7,7 +7,7 @@ import type { Upload } from "../import/upload.ts";
 import { useStored } from "../ui/stored.ts";
 
 export type Tab =
-  "items" | "values" | "context" | "model" | "lore" | "regex" | "policy" | "json" | "versions" | "report";
+  "items" | "values" | "context" | "model" | "lore" | "regex" | "policy" | "secrets" | "json" | "versions" | "report";
 
 /** Where the user is in a stack: the tab, and the keys of the selected item and rule. */
 export interface Place {
@@ -18,7 +18,9 @@ export interface Place {
 
 /** A dialog holds its subject, so that it never turns to a stack that is opened behind it. */
 type Dialog =
-  | { name: "new"; example?: string }
+  | { name: "new"; example?: string; parent?: StackSummary }
+  | { name: "try" }
+  | { name: "move-to-file"; item: string }
   | { name: "import"; upload: Upload; card?: Upload }
   | { name: "fork" | "rename" | "delete"; stack: StackSummary }
   | { name: "conflict" }

@@ -4,6 +4,7 @@ import type { Shelved } from "../draft/shelf.ts";
 import { useDraft } from "../draft/store.ts";
 import { formatDateTime, t } from "../i18n/index.ts";
 import { useCatalog } from "../library/catalog.ts";
+import StackLink from "../library/StackLink.vue";
 import { useNavigation } from "../shell/navigation.ts";
 import { useNotices } from "../shell/notices.ts";
 import NoteBanner from "../ui/NoteBanner.vue";
@@ -28,6 +29,14 @@ const reloadModules = (): Promise<void> => notices.attempt(() => api.modules.rel
     <button type="button" class="button" @click="navigation.dialog = { name: 'conflict' }">
       {{ t("draft.compare") }}
     </button>
+  </NoteBanner>
+  <NoteBanner v-if="draft.saved?.scope === 'package'" level="advice" :text="t('inherit.readOnly')">
+    <button type="button" class="button" @click="navigation.dialog = { name: 'new', parent: draft.saved }">
+      {{ t("inherit.extend") }}
+    </button>
+  </NoteBanner>
+  <NoteBanner v-if="draft.heritage" class="small" level="advice" :text="t('inherit.merged')">
+    <StackLink v-for="{ selector } in draft.heritage.parents" :key="selector" :selector />
   </NoteBanner>
   <NoteBanner v-if="draft.isSaveLate" level="warning" :text="t('draft.late')" />
   <NoteBanner v-for="other in draft.others" :key="other.key" level="advice" :text="offer(other)">

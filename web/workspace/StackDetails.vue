@@ -4,6 +4,7 @@ import { computed } from "vue";
 import type { StackSummary } from "../connection/api.ts";
 import { useFields } from "../draft/fields.ts";
 import { useDraft } from "../draft/store.ts";
+import ChipsField from "../forms/ChipsField.vue";
 import SelectField from "../forms/SelectField.vue";
 import TextField from "../forms/TextField.vue";
 import { t } from "../i18n/index.ts";
@@ -61,6 +62,13 @@ const activations = computed(() => ({
         @update:model-value="draft.set(['autoActivate'], $event && $event === 'true')"
       />
     </div>
+    <ChipsField
+      :model-value="[draft.stack.extends ?? []].flat()"
+      :problems="field('extends').problems"
+      :label="t('details.extends')"
+      :hint="t('details.extendsHint')"
+      @update:model-value="draft.setOwn(['extends'], $event?.length === 1 ? $event[0] : $event)"
+    />
     <TextField v-bind="field('description')" :label="t('details.description')" multiline />
     <code class="muted file">{{ saved.file }}</code>
   </div>

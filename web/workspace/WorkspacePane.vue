@@ -10,6 +10,7 @@ import LoreTab from "../lore/LoreTab.vue";
 import PolicyTab from "../policy/PolicyTab.vue";
 import { useProblems } from "../preview/problems.ts";
 import RulesTab from "../rules/RulesTab.vue";
+import SecretsTab from "../secrets/SecretsTab.vue";
 import { type Tab, useNavigation } from "../shell/navigation.ts";
 import TabPanels from "../ui/TabPanels.vue";
 import VersionList from "../versions/VersionList.vue";
@@ -22,7 +23,7 @@ import StackDetails from "./StackDetails.vue";
 import { homeOf } from "./tabs.ts";
 import ValuesTab from "./ValuesTab.vue";
 
-const FORM_TABS: Tab[] = ["items", "values", "context", "model", "lore", "regex", "policy"];
+const FORM_TABS: Tab[] = ["items", "values", "context", "model", "lore", "regex", "policy", "secrets"];
 const TABS: Tab[] = [...FORM_TABS, "json", "versions", "report"];
 
 const draft = useDraft();
@@ -71,6 +72,7 @@ watchEffect(() => {
       <template #model><ModelTab /></template>
       <template #regex><RulesTab /></template>
       <template #policy><PolicyTab /></template>
+      <template #secrets><SecretsTab /></template>
       <template #json>
         <div v-if="draft.unreadable" class="empty">
           <h3>{{ t("draft.unreadable") }}</h3>

@@ -38,6 +38,12 @@ const LABELS = new Map<string, MessageKey>([
   ["items", "tabs.items"],
   ["items.id", "common.id"],
   ["items.content", "items.text"],
+  ["items.file", "items.text"],
+  ["extends", "details.extends"],
+  ["secrets", "tabs.secrets"],
+  ...(["files", "env", "patterns", "allow", "restoreIn"] as const).map(
+    (key) => [`secrets.${key}`, `secrets.${key}`] as const,
+  ),
   ["items.when", "items.when"],
   ...(
     ["role", "slot", "options", "depth", "depthOrder", "optional", "keep", "greeting", "deferred", "squash"] as const
@@ -70,7 +76,7 @@ const LABELS = new Map<string, MessageKey>([
 /** Such as `Greeting › Text`: a position like `items[212].content` is of no help in the forms. */
 export function placeOf({ itemId, ruleId, path, line, file = "" }: Diagnostic, stack?: StackFile): string {
   if (!path) return line ? t("problems.line", { line }) : baseName(file);
-  const keys = path.replace(/\[\d+\]/g, "").split(".");
+  const keys = path.replace(/\[\d*\]/g, "").split(".");
   const labels = keys.map((key, index) => {
     const label = LABELS.get(keys.slice(0, index + 1).join("."));
     return label ? t(label) : key;

@@ -15,6 +15,8 @@ const TAB_OF_KEY = new Map<string | undefined, Tab | "details">([
   ["regex", "regex"],
   ["tools", "policy"],
   ["skills", "policy"],
+  ["secrets", "secrets"],
+  ["extends", "details"],
   ["mode", "details"],
   ["autoActivate", "details"],
 ]);

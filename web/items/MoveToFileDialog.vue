@@ -1,0 +1,39 @@
+<script setup lang="ts">
+import { ref } from "vue";
+import { withKeyRenamed } from "../../shared/jsonc-edit.ts";
+import { api } from "../connection/api.ts";
+import { useDraft } from "../draft/store.ts";
+import TextField from "../forms/TextField.vue";
+import { t } from "../i18n/index.ts";
+import ModalDialog from "../ui/ModalDialog.vue";
+
+const { id } = defineProps<{ id: string }>();
+const draft = useDraft();
+const name = ref<string | undefined>(`${draft.saved?.id}-${id}.md`.replace(/[^\p{L}\p{N}._-]+/gu, "-"));
+
+async function move(): Promise<void> {
+  const index = draft.stack?.items.findIndex((item, at) => String(item.id ?? `item-${at + 1}`).trim() === id) ?? -1;
+  const [item, file] = [draft.stack?.items[index], name.value?.trim()];
+  if (!item || !file || !draft.saved) return;
+  const { path, text, template } = await api.parts.newFile.query({
+    id: draft.saved.selector,
+    name: file,
+    content: item.content ?? "",
+  });
+  const moved = {
+    ...withKeyRenamed(item, "content", "file"),
+    file,
+    template: item.template ?? (template || undefined),
+  };
+  draft.set(["items", index], moved, undefined, { [path]: { text } });
+}
+</script>
+
+<template>
+  <ModalDialog :title="t('blockFile.move')" :description="t('blockFile.why')" :submit="move">
+    <TextField v-model="name" :label="t('blockFile.name')" :hint="t('blockFile.nameHint')" code />
+    <template #actions>
+      <button class="button primary" :disabled="!name?.trim()">{{ t("blockFile.submit") }}</button>
+    </template>
+  </ModalDialog>
+</template>
