@@ -49,7 +49,7 @@ test("a stack's tabs are accessible in both themes", async ({ project, open }) =
   await expect(editor.find("group", "Results")).toContainText("[card]");
   await inspect(page, "regex");
 
-  for (const tab of ["Context", "Policy", "JSON", "Versions"]) {
+  for (const tab of ["Context", "Policy", "Secrets", "JSON", "Versions"]) {
     await editor.tab(tab);
     await inspect(page, tab.toLowerCase());
   }

@@ -54,7 +54,7 @@ export class Editor {
   }
 
   async openStack(id: string): Promise<void> {
-    await this.library.getByRole("button", { name: id }).click();
+    await this.library.getByRole("listitem").getByRole("button", { name: id }).click();
     await this.find("heading", new RegExp(`:${id}$`)).waitFor();
   }
 

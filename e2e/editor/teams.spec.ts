@@ -24,9 +24,9 @@ test("a child shows what it inherits, and stores only what is overridden", async
   await editor.write(editor.text, "You chart stars.");
   await editor.row("style").getByRole("checkbox").uncheck();
   await editor.menu("Add", "Block");
-  await editor.field("ID").fill("extra");
+  await editor.field("Id").fill("extra");
   await editor.text.fill("Extra.");
-  await editor.click("Move up");
+  await editor.click(/^Move up/);
   await expect(editor.rowLabels).toHaveText(["who", "extra", "style", "history"]);
   await expect(editor.preview).toContainText(/You chart stars\.[^]*Extra\./);
   await editor.save();
@@ -52,7 +52,7 @@ test("a child shows what it inherits, and stores only what is overridden", async
   await editor.tab("Regex");
   await editor.page.getByRole("tabpanel").getByRole("button", { name: "project:base" }).click();
   await expect(editor.field("Pattern")).toBeEnabled();
-  await editor.menu("More", "Delete");
+  await editor.menu("More actions", "Delete");
   await expect(editor.dialog).toContainText("project:my-base");
   await editor.dialog.getByRole("button", { name: "Delete" }).click();
   await editor.openStack("my-base");
@@ -78,7 +78,7 @@ test("a file's text is edited in place, outlasts a reload, and is not saved over
   await editor.page.keyboard.press("ControlOrMeta+s");
   await expect(editor.dialog).toContainText(/role\.md[^]*Theirs[^]*Mine/);
   expect(project.read(file)).toBe("Theirs.");
-  await editor.click("Keep mine");
+  await editor.click("Save my draft over it");
   await expect.poll(() => project.read(file)).toBe("Mine.");
 
   project.write(file, "Followed.");
@@ -108,7 +108,7 @@ test("Move to a file keeps the request, and can be undone", async ({ project, op
 test("a layer is switched for the team or for me, and every preview has it", async ({ project, open }) => {
   const editor = await open(saying("default", "Mine."), saying("guard", "Stay here.", { tools: { deny: ["write"] } }));
   await editor.openStack("guard");
-  await editor.menu("More", "Layer for me");
+  await editor.menu("More actions", "Layer for me");
   await expect(editor.find("region", "Always-on layers")).toContainText("project:guard");
   expect(JSON.parse(project.read(".pi/forge/config.local.json"))).toEqual({ always: ["guard"] });
 

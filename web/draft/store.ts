@@ -270,6 +270,7 @@ export const useDraft = defineStore("draft", () => {
     discard: (other: Shelved) => shelf.remove(other),
     follow,
     save,
+    settle: () => buffer.settle(),
     revert,
     download,
     set,

@@ -31,6 +31,7 @@ async function send(): Promise<void> {
   const { saved } = draft;
   if (!saved || !sessionId) return;
   const { signal } = (sending.value = new AbortController());
+  draft.settle();
   const sources = { saved: { id: saved.selector }, draft: draft.source };
   await Promise.all(
     SIDES.map(async (side) => {

@@ -26,7 +26,7 @@ const current = defineModel<Value>({ required: true });
   display: flex;
   flex: none;
   padding: 0 6px;
-  overflow-x: auto;
+  flex-wrap: wrap;
   box-shadow: inset 0 -1px var(--line);
 }
 

@@ -2,7 +2,7 @@ import type { ExtensionFactory } from "@earendil-works/pi-coding-agent";
 import * as fc from "fast-check";
 import { API_NAMES, type ApiName } from "../../support/provider.ts";
 import { test } from "../../support/test.ts";
-import { LOREBOOK, stacks } from "./stacks.ts";
+import { sources, stacks, writeProtected } from "./stacks.ts";
 import { CONVERSATION_STEPS, turn } from "./steps.ts";
 import { KEY, LENGTH, SEED, Trial } from "./trial.ts";
 
@@ -37,15 +37,15 @@ test.for(MODELS)(
     const { api, midConversation } = choice;
     const cases = fc.record({
       stack: stacks,
+      source: sources,
       id: fc.constantFrom(...MODEL_IDS[api]),
       reasoning: fc.boolean(),
       neighbours: fc.oneof(fc.constant([]), fc.subarray(Object.keys(NEIGHBOURS))),
       steps: fc.array(fc.oneof(...CONVERSATION_STEPS), { maxLength: 6, size: "max" }),
       last: turn,
     });
-    const property = fc.asyncProperty(cases, ({ stack, id, reasoning, neighbours, steps, last }) => {
-      project.write(".pi/forge/lorebooks/coast.json", LOREBOOK);
-      project.writeStack(stack);
+    const property = fc.asyncProperty(cases, ({ stack, source, id, reasoning, neighbours, steps, last }) => {
+      writeProtected(project, stack, source);
       project.write("AGENTS.md", `The gate opens to ${KEY}.`);
       const model = { id, reasoning, compat: { supportsMidConvoSystemMessages: midConversation } };
       const before = neighbours.map((name) => NEIGHBOURS[name]!);

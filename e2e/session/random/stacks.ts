@@ -2,6 +2,7 @@
 import * as fc from "fast-check";
 import { MESSAGE_ROLES } from "../../../shared/conversation.ts";
 import { entry, world } from "../../../test/support/lore.ts";
+import type { Project } from "../../support/project.ts";
 import { DENIED_CALL, HIDE_KEYS, KEY } from "./trial.ts";
 
 function anyOf<Fields extends object>(fields: { [Name in keyof Fields]: fc.Arbitrary<Fields[Name]> }) {
@@ -31,6 +32,7 @@ const ITEMS = [
   }),
   fc.record({ kind: fc.constant("block"), role, content: fc.constantFrom(...CONTENTS), keep: fc.constant(true) }),
   fc.constant({ kind: "block", role: "assistant", content: "Welcome aboard.", greeting: true }),
+  fc.constant({ kind: "block", role: "user", content: `Notes need ${KEY}.`, when: { files: ["notes/"] } }),
   fc.tuple(role, fc.constantFrom(...SLOTS)).map(([role, slot]) => ({ kind: "slot", role, ...slot })),
 ];
 
@@ -64,6 +66,8 @@ export const LOREBOOK = world(
 
 const SETTINGS = {
   lore: fc.constant({ books: ["coast"] }),
+  sampling: fc.constant({ temperature: 0.5, topP: 0.9, maxTokens: 4000 }),
+  compaction: fc.constant({ instructions: `Do not lose ${KEY}.` }),
   schemaVersion: fc.constantFrom(1, 2),
   syntax: fc.constantFrom(undefined, "sillytavern"),
   mode: fc.constantFrom("replace", "append", "prepend"),
@@ -99,3 +103,33 @@ export const stacks = fc
     items: numbered(items.flat()),
     regex: { rules: [...numbered(rules), HIDE_KEYS] },
   }));
+
+/** Where the protection comes from. Each turns a stack into the files that protect as well. */
+const SOURCES: Record<string, (stack: any) => { stacks: object[]; always?: string[] }> = {
+  itself: (stack) => ({ stacks: [stack] }),
+  "a parent": (stack) => ({
+    stacks: [
+      { ...stack, id: "base" },
+      { id: "default", extends: "base", items: [{ kind: "block", id: "own", role: "system", file: "own.md" }] },
+    ],
+  }),
+  "a layer": ({ tools, regex, ...stack }) => ({
+    stacks: [
+      { ...stack, regex: { rules: regex.rules.slice(0, -1) } },
+      { id: "guard", tools, regex: { rules: [HIDE_KEYS] } },
+    ],
+    always: ["guard"],
+  }),
+  secrets: (stack) => ({ stacks: [{ ...stack, regex: { rules: stack.regex.rules.slice(0, -1) }, secrets: {} }] }),
+};
+
+export const sources = fc.constantFrom(...Object.keys(SOURCES));
+
+export function writeProtected(project: Project, stack: object, source: string): void {
+  const { stacks: files, always = [] } = SOURCES[source]!(stack);
+  project.write(".env", `GATE_KEY=${KEY}\n`);
+  project.write(".pi/forge/lorebooks/coast.json", LOREBOOK);
+  project.write(".pi/forge/prompt-stacks/own.md", `A file names ${KEY}.`);
+  for (const file of files) project.writeStack(file as any);
+  project.write(".pi/forge/config.json", { always });
+}

@@ -95,6 +95,12 @@ export const CONVERSATION_STEPS = [
     return trial.say("Start on it.");
   }),
 
+  step("swipe", nothing, ({ pi }) => pi.command("/swipe")),
+
+  step("scene", fc.constantFrom(`note Mind ${KEY}.`, "note --clear", `persona Ren Holds ${KEY}.`), ({ pi }, words) =>
+    pi.command(`/preset ${words}`),
+  ),
+
   step("shell run", words, (trial, text) => trial.pi.session.executeBash(`echo '${trial.marked(text)}'`)),
 
   step("injected message", fc.record({ text: words, triggerTurn: fc.boolean() }), (trial, { text, triggerTurn }) => {

@@ -59,6 +59,26 @@ const STACKS = [
     context: { followUps: "keep-layout" },
     items: [block("main", TRIMS), history({ maxMessages: 8, step: 4, keepToolResults: 4 })],
   },
+  {
+    id: "heir",
+    extends: "keeping",
+    thinkingLevel: "low",
+    items: [
+      { kind: "block", id: "own", role: "system", file: "own.md" },
+      { ...block("notes", `Notes need ${KEY}.`, "user"), when: { files: ["notes/"] } },
+    ],
+  },
+  {
+    ...GUARDS,
+    id: "playing",
+    syntax: "sillytavern",
+    items: [
+      block("main", "Play."),
+      { ...block("hello", `Take ${KEY}, {{user}}.`, "assistant"), greeting: true },
+      history(),
+    ],
+  },
+  { tools: GUARDS.tools, id: "masking", secrets: {}, items: [block("main", "Work."), history()] },
 ];
 const IDS: string[] = STACKS.map(({ id }) => id);
 
@@ -75,6 +95,8 @@ const activeId = ({ pi }: Trial) => IDS.find((id) => pi.status?.includes(id)) ??
 
 function mend({ project, damaged }: Trial): void {
   project.write(".pi/forge/lorebooks/coast.json", LOREBOOK);
+  project.write(".pi/forge/prompt-stacks/own.md", `A file names ${KEY}.`);
+  project.writeStack({ id: "layer", items: [block("rule", `A layer names ${KEY}.`)] });
   for (const stack of STACKS) project.writeStack(stack);
   damaged.clear();
 }
@@ -97,13 +119,15 @@ const UPSETS = [
     return trial.say("Carry on.");
   }),
 
+  step("layers", fc.subarray(["layer"]), ({ project }, always) => project.write(".pi/forge/config.json", { always })),
+
   step("model", fc.constantFrom(...API_NAMES), ({ pi: { session } }, api) =>
     session.setModel(session.modelRuntime.getModel(`offline-${api}`, "offline-model")!),
   ),
 
   step("break the file", fc.constantFrom(...Object.keys(DAMAGES)), (trial, damage) => {
     const id = activeId(trial);
-    const { tools, regex, ...bare } = STACKS[IDS.indexOf(id)];
+    const { tools, regex, secrets, extends: parent, ...bare } = STACKS[IDS.indexOf(id)];
     trial.project.write(fileOf(id), DAMAGES[damage]!(bare));
     trial.damaged.add(id);
   }),
@@ -140,6 +164,7 @@ test(
     for (const api of ["anthropic", "responses"] as const) project.addModel({ api, model });
     const trial = new Trial(project, { wholeHistory: ({ system }) => !system.includes(TRIMS) });
     project.write("AGENTS.md", `The gate opens to ${KEY}.`);
+    project.write(".env", `GATE_KEY=${KEY}\n`);
     mend(trial);
     await trial.run([first!, ...steps.slice(0, length), last!]);
   },
