@@ -89,7 +89,7 @@ export class Session implements LinkListener {
       secrets,
     }));
     this.capture = new PayloadCapture({ link, output, selection });
-    this.snapshots = new Snapshots({ host, branch, tools, models, selection, turns, secrets });
+    this.snapshots = new Snapshots({ host, project: paths.project, branch, tools, models, selection, turns, secrets });
     this.tries = new Tries(host, paths, this.snapshots);
     this.story = new Story({ host, link, branch, selection, output });
 

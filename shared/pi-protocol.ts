@@ -207,6 +207,8 @@ export interface Snapshot {
   stackId?: string;
   /** Present while nothing else has been said, so that it can still be replaced. */
   greeting?: ShownGreeting;
+  /** Those that the last reply read or changed. */
+  files?: string[];
   /** The next message, as Pi would expand it. */
   message?: string;
   running?: { place: TurnPlace; turn: string };

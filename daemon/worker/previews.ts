@@ -202,7 +202,7 @@ export class Previews {
       ));
     const said = await this.renderer.expand(stack, audience, before, variables, typed || PLACEHOLDER_MESSAGE);
     const asked = running ? messages : [...messages, textMessage(0, "user", said.text)];
-    const place = running?.place ?? placeOfNewTurn(asked);
+    const place = running?.place ?? { ...placeOfNewTurn(asked), files: trial.followUp ? [] : snapshot?.files };
     const situation = { facts, conversation: asked, place, kept: before.kept.concat(said.greeted) };
     const turn =
       parseTurn(running?.turn) ?? (await this.renderer.render(stack, audience, situation, said.variables)).turn;

@@ -46,6 +46,7 @@ test("items are moved, toggled, copied, removed and filtered, and each step is u
   await expect(editor.rowLabels).toHaveText(["two", "one", "three"]);
   await keyboard.press("ArrowDown");
   await keyboard.press("Delete");
+  await expect(editor.row("one").getByRole("button")).toBeFocused();
   await keyboard.press("Shift+Tab");
   await keyboard.press("Space");
   await expect(editor.field("Enable one")).not.toBeChecked();

@@ -15,6 +15,7 @@ import type { ToolPolicy } from "../state/tools.ts";
 import { isSent } from "./outline.ts";
 import { PiPrompt } from "./pi-prompt.ts";
 import { ConversationSync } from "./planner.ts";
+import { touchedFiles } from "./touched-files.ts";
 import type { Turns } from "./turns.ts";
 
 export const COMMAND_DESCRIPTION = "Prompt stacks: list, use, preview, edit";
@@ -45,6 +46,7 @@ export class Snapshots {
   constructor(
     private readonly parts: {
       host: Host;
+      project: string;
       branch: BranchState;
       tools: ToolPolicy;
       models: ModelSwitch;
@@ -88,6 +90,7 @@ export class Snapshots {
     this.last = { version: sync.version, messages: sent, inUse, masking, hiddenTools: prompt.hiddenTools };
     return {
       sync,
+      files: touchedFiles(sent, host.ctx.cwd, this.parts.project),
       greeting: messages.some(({ role }) => role !== "system") ? undefined : branch.greeting,
       variables: branch.variables,
       stackId: selection.stack?.id,

@@ -27,9 +27,7 @@ export function useHeritage(selector: () => string | undefined, own: Ref<StackFi
       ...(await api.parts.heritage.query(JSON.parse(asked) as { id: string; parents: string[] })),
     }),
   );
-  const heritage = computed(() =>
-    data.value?.asked === subject.value ? (data.value?.heritage as Heritage | undefined) : undefined,
-  );
+  const heritage = computed(() => (data.value?.asked === subject.value ? data.value?.heritage : undefined));
   const inherited = computed(() => heritage.value && inheritedFields(heritage.value));
   const merged = computed(() => {
     if (!own.value || (own.value.items && !inherited.value)) return own.value;
