@@ -33,7 +33,7 @@ export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 }
 
-/** False if no syntax finds a macro, a tag or a name marker in it. */
+/** False if no syntax finds a macro, a tag, an escaped brace or a name marker in it. */
 export function mayHoldMacros(text: string): boolean {
-  return /\{[{%]|<(?:user|bot|char|group)/i.test(text);
+  return /\{[{%]|\\[{}]|<(?:user|bot|char|group)/i.test(text);
 }

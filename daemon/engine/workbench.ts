@@ -184,7 +184,7 @@ export class Workbench {
   ): Promise<Result> {
     const attempt = async (afresh: boolean): Promise<Result> =>
       use({ clientId: pi.clientId, ...(await pi.ask("snapshot", { ...request, afresh })) });
-    return pi.inTurn(() =>
+    return pi.snapshots.run(() =>
       attempt(false).catch((error: unknown) => {
         if (error instanceof ForgeError && error.code === "PRECONDITION_FAILED") return attempt(true);
         throw error;

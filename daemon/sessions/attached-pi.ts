@@ -4,6 +4,7 @@ import { withDeadline } from "../../shared/deadline.ts";
 import { type ErrorCode, errorText, ForgeError } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { PiCall, PiCalls, PiEvent, Trust, StackRef } from "../../shared/pi-protocol.ts";
+import { Queue } from "../../shared/queue.ts";
 
 /** An attached Pi as scripts and the editor see it. */
 export interface SessionInfo {
@@ -34,12 +35,13 @@ export class AttachedPi {
   packages: Registrations = { macros: [], slots: [] };
   /** The version of the stack that its latest request was planned with. */
   pinned?: StackRef;
+  /** Snapshots build on one another, so their users take turns. */
+  readonly snapshots = new Queue();
   readonly attachedAt = Date.now();
   private readonly outbox = new EventEmitter();
   private readonly waiting = new Map<number, (reply: Reply) => void>();
   /** A late answer to an earlier connection must match no call. */
   private lastCallId = Date.now();
-  private queue: Promise<unknown> = Promise.resolve();
 
   constructor(
     readonly clientId: string,
@@ -72,13 +74,6 @@ export class AttachedPi {
 
   receive(reply: Reply): void {
     this.waiting.get(reply.id)?.(reply);
-  }
-
-  /** Snapshots build on one another, so their users take turns. */
-  inTurn<Result>(job: () => Promise<Result>): Promise<Result> {
-    const result = this.queue.then(job);
-    this.queue = result.catch(() => undefined);
-    return result;
   }
 
   hangUp(): void {

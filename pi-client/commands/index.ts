@@ -2,6 +2,7 @@ import type { ExtensionAPI, ExtensionCommandContext, ExtensionContext } from "@e
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { errorCode } from "../../daemon/client/index.ts";
 import { errorText } from "../../shared/errors.ts";
+import { Queue } from "../../shared/queue.ts";
 import { PROFILE_PREFIX } from "../../shared/selector.ts";
 import { didYouMean } from "../../shared/suggest.ts";
 import { printable, quote, table } from "../../shared/text.ts";
@@ -148,10 +149,10 @@ export function registerCommands(
   register("intercept", "Show the next provider payload", arm);
   register("swipe", "Ask for the last reply again, on a new branch", swipe);
 
-  let cycling = Promise.resolve();
+  const presses = new Queue();
   pi.registerShortcut("alt+s", {
     description: "Switch to the next prompt stack",
     // Each press goes on from where the one before ended.
-    handler: (ctx) => (cycling = cycling.then(() => answer(sessionOf(ctx), () => cycle(sessionOf(ctx))))),
+    handler: (ctx) => presses.run(() => answer(sessionOf(ctx), () => cycle(sessionOf(ctx)))),
   });
 }

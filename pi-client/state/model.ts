@@ -3,6 +3,7 @@ import type { Api, Model } from "@earendil-works/pi-ai";
 import { errorText, ForgeError } from "../../shared/errors.ts";
 import type { Facts } from "../../shared/facts.ts";
 import type { ActiveStack, ModelChoice } from "../../shared/pi-protocol.ts";
+import { Queue } from "../../shared/queue.ts";
 import { THINKING_LEVELS, type ThinkingLevel } from "../../shared/stack-schema.ts";
 import { didYouMean } from "../../shared/suggest.ts";
 import { listOf, quote } from "../../shared/text.ts";
@@ -46,7 +47,7 @@ export function modelFacts(
 export class ModelSwitch {
   /** What Pi started with, until the first stack is in force. */
   private atStart?: ModelChoice;
-  private last: Promise<unknown> = Promise.resolve();
+  private readonly switches = new Queue();
 
   constructor(
     private readonly host: Host,
@@ -94,7 +95,7 @@ export class ModelSwitch {
 
   /** Sets all or nothing. `isChosen`: the user picks the stack just now, so it also overrules flags and `/model`. */
   follow(stack: Wanting | undefined, { isChosen = false } = {}): Promise<void> {
-    return this.inTurn(async () => {
+    return this.switches.run(async () => {
       if (this.isDue(stack, isChosen)) await this.switchTo(stack, isChosen);
       this.atStart = undefined;
     });
@@ -116,7 +117,7 @@ export class ModelSwitch {
   /** Pi restores neither model nor level when it moves in the tree. `left` is what a stack held on the branch before. */
   followBranch(left?: HeldModel): Promise<void> {
     if (!left && !this.branch.model) return Promise.resolve();
-    return this.inTurn(async () => {
+    return this.switches.run(async () => {
       const entries = this.host.ctx.sessionManager.getBranch();
       const change = entries.findLast((entry) => entry.type === "model_change");
       const level = entries.findLast((entry) => entry.type === "thinking_level_change")?.thinkingLevel;
@@ -132,12 +133,6 @@ export class ModelSwitch {
     return (
       (isChosen && setsAny(wanted)) || FIELDS.some((field) => wanted?.[field] !== this.branch.model?.wanted[field])
     );
-  }
-
-  private inTurn(work: () => Promise<void>): Promise<void> {
-    const done = this.last.then(work);
-    this.last = done.catch(() => undefined);
-    return done;
   }
 
   private async switchTo(stack: Wanting | undefined, isChosen: boolean): Promise<void> {

@@ -4,6 +4,7 @@ import { errorText, ForgeError } from "../../shared/errors.ts";
 import { isGreeting } from "../../shared/kept.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { ActiveStack, Interlude } from "../../shared/pi-protocol.ts";
+import { Queue } from "../../shared/queue.ts";
 import { countOf, mayHoldMacros } from "../../shared/text.ts";
 import type { DaemonLink } from "../daemon-link.ts";
 import { hasEnded, type Host } from "../host.ts";
@@ -21,7 +22,7 @@ interface Parts {
 
 /** What role-play needs between turns: the greeting, the macros that the user types, and another try at a reply. */
 export class Story {
-  private greeting: Promise<unknown> = Promise.resolve();
+  private readonly greetings = new Queue();
   private onSwipeStart?: () => void;
 
   constructor(private readonly parts: Parts) {}
@@ -43,14 +44,14 @@ export class Story {
       const isCurrent = branch.greeting?.revision === (stack?.greetings ? stack.revision : undefined) && hasCopy;
       if (host.ctx.hasUI && selection.isKnown && !isCurrent && this.isUnopened) await this.show(stack);
     };
-    this.inTurn(greetIfDue).catch(
-      (error: unknown) => hasEnded(host) || output.warnOnce(`No greeting is shown. ${errorText(error)}`),
-    );
+    this.greetings
+      .run(greetIfDue)
+      .catch((error: unknown) => hasEnded(host) || output.warnOnce(`No greeting is shown. ${errorText(error)}`));
   }
 
   /** Runs the greeting's macros again, or those of the one with that number. */
   greet(number?: number): Promise<void> {
-    return this.inTurn(async () => {
+    return this.greetings.run(async () => {
       const stack = await this.parts.selection.resolve();
       const count = stack?.greetings ?? 0;
       if (!count) throw new ForgeError("BAD_REQUEST", "The active stack has no greeting.");
@@ -68,7 +69,7 @@ export class Story {
   /** A message is stored with its macros expanded, so they run once. */
   async expandTyped({ text, source }: InputEvent): Promise<InputEventResult | undefined> {
     const { branch, selection, output } = this.parts;
-    await this.greeting;
+    await this.greetings.idle();
     if (source === "extension" || !mayHoldMacros(text)) return undefined;
     // If there is no answer, the request's own hook stops the turn and says why.
     const stack = await selection.resolve().catch(() => undefined);
@@ -117,12 +118,6 @@ export class Story {
   noteRun(): { isSwipe: boolean } {
     this.onSwipeStart?.();
     return { isSwipe: this.onSwipeStart !== undefined };
-  }
-
-  private inTurn(work: () => Promise<void>): Promise<void> {
-    const done = this.greeting.then(work);
-    this.greeting = done.catch(() => undefined);
-    return done;
   }
 
   private run(stack: ActiveStack, what: { typed?: string; greeting?: number }): Promise<Interlude> {

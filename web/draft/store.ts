@@ -1,6 +1,7 @@
 import { defineStore } from "pinia";
 import { computed, ref, shallowRef, watch } from "vue";
 import type { JsonPath } from "../../shared/json.ts";
+import { Queue } from "../../shared/queue.ts";
 import { api, type Inputs, refusalOf } from "../connection/api.ts";
 import { useLive, useQuery } from "../connection/query.ts";
 import { useNavigation } from "../shell/navigation.ts";
@@ -72,12 +73,7 @@ export const useDraft = defineStore("draft", () => {
   ];
 
   // Reads and saves take turns, so the echo of our own save is never taken for someone else's change.
-  let queue: Promise<unknown> = Promise.resolve();
-  function inTurn<Result>(job: () => Promise<Result>): Promise<Result> {
-    const result = queue.then(job);
-    queue = result.catch(() => undefined);
-    return result;
-  }
+  const queue = new Queue();
 
   function shelve(): void {
     if (!saved.value) return;
@@ -108,7 +104,7 @@ export const useDraft = defineStore("draft", () => {
   }
 
   function open(target: StackFileRef): Promise<void> {
-    return inTurn(async () => {
+    return queue.run(async () => {
       if (target.file === saved.value?.file) return sync();
       const found = await readStackFile(target);
       if (!found) return show();
@@ -126,7 +122,7 @@ export const useDraft = defineStore("draft", () => {
 
   /** Goes on with one of the other drafts. The present one becomes one of them. */
   function take(other: Shelved): Promise<void> {
-    return inTurn(async () => {
+    return queue.run(async () => {
       if (!saved.value) return;
       const [draft, base] = await caughtUp(other, saved.value);
       show(saved.value);
@@ -202,7 +198,7 @@ export const useDraft = defineStore("draft", () => {
     saving.value ??= "started";
     const timer = setTimeout(() => (saving.value = "late"), LATE_SAVE_MS);
     try {
-      return await inTurn(() => write(options));
+      return await queue.run(() => write(options));
     } finally {
       clearTimeout(timer);
       saving.value = undefined;
@@ -221,14 +217,14 @@ export const useDraft = defineStore("draft", () => {
     downloadJson(baseName(file), version === "saved" ? text : buffer.current.value.text);
   }
 
-  const refresh = (): Promise<void> => inTurn(sync);
+  const refresh = (): Promise<void> => queue.run(sync);
 
   useLive(["stacks"], refresh);
   useQuery(
     ["stacks"],
     () => saved.value && JSON.stringify([saved.value.selector, ...fileNames()]),
     // In turn, so that no answer is about a stack that has been left.
-    () => inTurn(() => files.read(saved.value?.selector ?? "", fileNames())),
+    () => queue.run(() => files.read(saved.value?.selector ?? "", fileNames())),
   );
   watch([buffer.settled, saved, isDeleted], shelve);
   addEventListener("pagehide", shelve);

@@ -3,7 +3,7 @@ import type { LoreTimer } from "../../../shared/lore.ts";
 import { CARD_TEXTS, entryTitle } from "../../../shared/lorebook.ts";
 import { joinPieces } from "../../../shared/plan.ts";
 import type { Rule, Stack } from "../../../shared/stack-schema.ts";
-import { quote } from "../../../shared/text.ts";
+import { mayHoldMacros, quote } from "../../../shared/text.ts";
 import { parseTemplate, PORTABLE_DIALECT } from "../dialects/index.ts";
 import { speakersOf } from "../dialects/sillytavern/character.ts";
 import { viewsOf } from "../history.ts";
@@ -16,7 +16,7 @@ import { type Activated, Activation } from "./activation.ts";
 import { type Key, readKey } from "./keys.ts";
 import { TurnLore } from "./placement.ts";
 import { Scan } from "./scan.ts";
-import { type Entry, hasMacros, type Shelf, shelfOf } from "./shelf.ts";
+import { type Entry, type Shelf, shelfOf } from "./shelf.ts";
 import { Timers } from "./timers.ts";
 
 const SHARE_OF_CONTEXT = 0.25;
@@ -68,7 +68,7 @@ function fitsCharacter({ characterFilter: filter }: Entry, stack: Stack): boolea
 
 /** A lorebook has SillyTavern's macros, whatever the syntax of its stack. */
 function* expandText(text: string, state: TurnState): Work<string> {
-  if (!hasMacros(text)) return text;
+  if (!mayHoldMacros(text)) return text;
   const { nodes, problems } = parseTemplate(PORTABLE_DIALECT, text);
   for (const { level, code, message } of problems) state.report(level, code, message);
   return joinPieces(yield* new Evaluator(PORTABLE_DIALECT, state).render(nodes));

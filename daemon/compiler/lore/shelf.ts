@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { CARD_SWITCHES, type CardSwitch, LORE_DEFAULTS, type LoreEntry } from "../../../shared/lorebook.ts";
 import type { Stack } from "../../../shared/stack-schema.ts";
+import { mayHoldMacros } from "../../../shared/text.ts";
 import { type Key, KeyIndex, readKey } from "./keys.ts";
 
-const MACRO = /\{\{|\\[{}]|<(?:user|bot|char|group|charIfNotGroup)>/i;
 const DECORATORS = /^(?:@@.*(?:\r?\n|$))+/;
 
 /** An enabled entry, with the stack's settings filled in. */
@@ -41,12 +41,8 @@ export interface Shelf {
   scanDepth: number;
 }
 
-export function hasMacros(text: string): boolean {
-  return MACRO.test(text);
-}
-
 export function isIndexed({ written, pattern }: Key): boolean {
-  return !pattern && !hasMacros(written);
+  return !pattern && !mayHoldMacros(written);
 }
 
 const shelves = new WeakMap<Stack, Shelf>();
@@ -80,7 +76,7 @@ function buildShelf({ lore, $lorebooks: lorebooks = [] }: Stack): Shelf {
     if (!entry) continue;
     if (entry.constant || entry.isForced || !entry.primary.every(isIndexed)) shelf.unindexed.push(entry);
     for (const key of [...entry.primary, ...entry.secondary]) {
-      if (hasMacros(key.written)) shelf.macroKeys.add(key.written);
+      if (mayHoldMacros(key.written)) shelf.macroKeys.add(key.written);
       else if (key.text && !key.pattern) shelf.index.add(key.text, { entry, key });
     }
     if (entry.digest) shelf.byDigest.set(entry.digest, entry);
