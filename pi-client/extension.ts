@@ -92,11 +92,19 @@ export function install(pi: ExtensionAPI, lib: PiLibrary): void {
     const reason = await objectionTo(session, session.turns.stack, call);
     return reason ? { block: true, reason } : undefined;
   });
-  pi.on("user_bash", ({ command }, ctx) => sessionOf(ctx).secrets.notice(command));
+  pi.on("user_bash", async ({ command }, ctx) => {
+    const { secrets, selection } = sessionOf(ctx);
+    try {
+      secrets.noteShellRun(command, selection.isKnown ? selection.stack : await selection.resolve());
+    } catch {
+      // The command is the user's own. The next request says what is wrong.
+    }
+  });
   pi.on("tool_result", (result) => permittedSearchResult(result, current?.turns.stack?.tools));
   pi.on("message_end", async ({ message }, ctx) => {
     const session = sessionOf(ctx);
     await session.turns.noteMessage(message);
+    await session.secrets.noteResult(message, session.turns.stack);
     return { message: await finalize(session, session.turns.stack, message) };
   });
 

@@ -192,7 +192,7 @@ export interface EarlierCopy {
 
 export interface SnapshotRequest extends ModelChoice, Pick<Requirements, "tools" | "skills"> {
   /** Asks how that stack's request would be masked. */
-  maskedFor?: SecretsOf;
+  maskedFor?: SecretsOf | "active";
   /** The user's next message, as it is typed. */
   message?: string;
   /** Asks for the request that is under way, and not for the next turn's. */

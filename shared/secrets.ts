@@ -15,9 +15,9 @@ interface Label {
   /** A file, `env`, `detect` or `patterns`. */
   source: string;
   /** How the value is written, if not plainly. */
-  form?: "json" | "url" | "line";
-  /** A URL's password that is also an ordinary word, and so is masked only between `:` and `@`. */
-  inUrl?: boolean;
+  form?: "json" | "url" | "line" | "part";
+  /** It is also an ordinary word, and so is masked only where it stands as a password. */
+  isWord?: boolean;
 }
 
 export interface Secret extends Label {
@@ -63,7 +63,8 @@ export function keepingSecrets(a?: SecretSettings, b?: SecretSettings): SecretSe
     ...new Set(lists.flatMap((list) => (Array.isArray(list) ? list : []))),
   ];
   const source = (name: "files" | "env"): boolean | string[] => {
-    const added = either(a[name], b[name]);
+    const isInBoth = (entry: string): boolean => [a[name], b[name]].every((list) => either(list).includes(entry));
+    const added = either(a[name], b[name]).filter((entry) => !entry.startsWith("!") || isInBoth(entry));
     return added.length ? added : a[name] !== false || b[name] !== false;
   };
   const both = (name: "allow" | "restoreIn"): string[] => a[name]?.filter((entry) => b[name]?.includes(entry)) ?? [];

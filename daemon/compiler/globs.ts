@@ -3,7 +3,9 @@ import picomatch from "picomatch";
 /** As in a .gitignore, a glob with no folder in it matches at any depth, and a closing slash takes all below. */
 function fromRoot(glob: string): string {
   const rooted = glob.slice(0, -1).includes("/") ? glob.replace(/^\.?\//, "") : `**/${glob}`;
-  return rooted.replace(/\/$/, "/**").normalize();
+  // Brackets with no choice in them are a folder's name, as in app/(auth).
+  const literal = rooted.replace(/(?<![?*+@!\\])\(([^()|]*)\)/g, "\\($1\\)");
+  return literal.replace(/\/$/, "/**").normalize();
 }
 
 /** Whether any of these paths, relative to the project, matches. A glob that starts with ! excludes. */

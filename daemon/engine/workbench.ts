@@ -80,7 +80,10 @@ export class Workbench {
   async validator(viewer: Viewer): Promise<(resolution: Resolution) => Promise<Diagnostic[]>> {
     const check = await this.checker(viewer);
     return async (resolution) => {
-      const diagnostics = await check(resolution);
+      const held =
+        resolution.stack?.secrets &&
+        resolution.locate(await this.engine.runOn(resolution, (jobs) => jobs.secretsIn(resolution.digest)));
+      const diagnostics = [...(await check(resolution)), ...(held ?? [])];
       const { tools, skills, model, thinkingLevel } = resolution.stack ?? {};
       if (!viewer.pi || !resolution.stack || !(tools ?? skills ?? model)) return diagnostics;
       const findings = await this.withSnapshot(viewer.pi, { model, thinkingLevel }, (snapshot) =>
@@ -155,18 +158,20 @@ export class Workbench {
 
   tryRule(rule: Rule, subject: string | AttachedPi): Promise<BenchResult[]> {
     const run = (on: string | PiSnapshot): Promise<BenchResult[]> => this.engine.run((jobs) => jobs.tryRule(rule, on));
-    return typeof subject === "string" ? run(subject) : this.withSnapshot(subject, {}, run);
+    return typeof subject === "string" ? run(subject) : this.withSnapshot(subject, { maskedFor: "active" }, run);
   }
 
   /** On the sample, or without one on the viewer's Pi's conversation. */
   bench(resolution: Resolution, viewer: Viewer, ruleIndex: number, sample?: BenchSample): Promise<RuleTrial> {
     const resolved = requireLoaded(resolution);
-    const { tools, skills, regex } = resolved.stack;
+    const { id, secrets, tools, skills, regex } = resolved.stack;
     const rule = regex?.rules[ruleIndex];
     if (!rule) throw new ForgeError("NOT_FOUND", `The stack has no rule at index ${ruleIndex}.`);
     const run = (subject?: BenchSample | PiSnapshot): Promise<RuleTrial> =>
       this.engine.runOn(resolved, (jobs) => jobs.tryInStack(resolved.digest, this.audience(viewer), rule, subject));
-    return viewer.pi && !sample ? this.withSnapshot(viewer.pi, { tools, skills }, run) : run(sample);
+    return viewer.pi && !sample
+      ? this.withSnapshot(viewer.pi, { tools, skills, maskedFor: { id, secrets } }, run)
+      : run(sample);
   }
 
   /** Without a Pi, project modules count if the user agreed to them here or in any attached Pi. */

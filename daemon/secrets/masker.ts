@@ -13,9 +13,10 @@ import type { SecretSettings } from "../../shared/secrets-schema.ts";
 import { escapeRegExp } from "../../shared/text.ts";
 import { type Credential, findCredentials } from "./detect.ts";
 import type { SecretKey } from "./key.ts";
+import { partFinder } from "./parts.ts";
 import { findByPattern } from "./patterns.ts";
 import { TextCache } from "./text-cache.ts";
-import { formsOf, isOrdinary } from "./values.ts";
+import { formsOf, isOrdinary, standsAsPassword } from "./values.ts";
 
 const PREFIX_CHARS = 8;
 const NAME_CHARS = 48;
@@ -25,6 +26,8 @@ export interface Masked {
   text: string;
   hits: Hit[];
 }
+
+type PartFinder = ReturnType<typeof partFinder>;
 
 interface Matcher {
   prefixes: RegExp;
@@ -42,7 +45,8 @@ export class Masker {
   private readonly offered = new WeakSet<Secret>();
   private readonly allowed = new Set<string>();
   /** Each request repeats nearly all of the one before it. */
-  private readonly searched = new TextCache<{ matcher?: Matcher; masked?: Masked }>();
+  private readonly searched = new TextCache<{ matcher?: Matcher; masked?: Masked; findParts?: PartFinder }>();
+  private findParts?: PartFinder;
   private matcher?: Matcher;
 
   constructor(
@@ -82,6 +86,7 @@ export class Masker {
     const fresh = [...new Set(texts.filter((text) => !this.searched.get(text)))];
     if (fresh.length) await this.discover(fresh);
     for (const text of fresh) this.searched.add(text, {});
+    this.learnParts(texts);
     this.searched.endRound();
   }
 
@@ -90,8 +95,8 @@ export class Masker {
     const lost = this.known.filter(({ id }) => !this.values.has(id));
     if (!lost.length) return;
     for (const { print, value } of texts.flatMap(this.key.finderOf(lost))) {
-      const { name, source, form, inUrl } = print;
-      this.add({ name, source, form, inUrl, text: value });
+      const { name, source, form, isWord } = print;
+      this.add({ name, source, form, isWord, text: value });
     }
   }
 
@@ -127,30 +132,45 @@ export class Masker {
   }
 
   private add(secret: Secret): void {
-    const isKnown = ({ text, inUrl }: Secret): boolean =>
-      this.byText.has(text) && (inUrl || !this.byText.get(text)?.inUrl);
+    const isKnown = ({ text, isWord }: Secret): boolean =>
+      this.byText.has(text) && (isWord || !this.byText.get(text)?.isWord);
     if (isKnown(secret)) return;
     this.secrets.push(secret);
     for (const written of formsOf(secret)) {
       if (isKnown(written)) continue;
-      const { text, source, form, inUrl } = written;
+      const { text, source, form, isWord } = written;
       const name = secret.name.replace(/[^\w-]+/g, "_").slice(0, NAME_CHARS);
       const id = this.key.idOf(text);
       const earlier = this.prints.get(id) ?? {
         name,
         source,
         form,
-        inUrl,
+        isWord,
         id,
         chars: text.length,
         hint: this.key.hintOf(text),
       };
-      const print = { ...earlier, inUrl: earlier.inUrl && inUrl };
+      const print = { ...earlier, isWord: earlier.isWord && isWord };
       this.prints.set(id, print);
       this.values.set(id, text);
       this.byText.set(text, print);
     }
     this.matcher = undefined;
+    if (!secret.form) this.findParts = undefined;
+  }
+
+  /** Each text is searched again once there is a new value. */
+  private learnParts(texts: string[]): void {
+    const findParts = (this.findParts ??= partFinder(this.secrets.filter(({ text }) => this.byText.has(text))));
+    for (const text of texts) {
+      const entry = this.searched.get(text);
+      if (!entry || entry.findParts === findParts) continue;
+      entry.findParts = findParts;
+      const parts = findParts(text);
+      const wholes = parts.length ? this.mask(text).hits.filter(({ secret }) => secret.form !== "part") : [];
+      const taken = parts.length ? [...wholes, ...this.placeholdersIn(text)] : [];
+      for (const part of parts) if (!taken.some((other) => overlap(part, other))) this.add(part.secret);
+    }
   }
 
   private async discover(texts: string[]): Promise<void> {
@@ -173,7 +193,9 @@ export class Masker {
       const isAllowed = source === "detect" && [...this.allowed].some((allowed) => allowed.includes(value));
       if (!value.trim() || isAllowed || this.allowed.has(value) || taken.some((other) => overlap(span, other)))
         continue;
-      this.learn([{ name, source, text: value, ...(isPassword(text, span) && isOrdinary(value) && { inUrl: true }) }]);
+      this.learn([
+        { name, source, text: value, ...(standsAsPassword(text, span) && isOrdinary(value) && { isWord: true }) },
+      ]);
     }
   }
 
@@ -193,9 +215,9 @@ export class Masker {
     for (let match; (match = prefixes.exec(text));) {
       const start = match.index;
       const [value = "", secret] =
-        byFirstChar.get(text[start])?.find(([candidate, { inUrl }]) => {
+        byFirstChar.get(text[start])?.find(([candidate, { isWord }]) => {
           const span = { start, end: start + candidate.length };
-          if (!text.startsWith(candidate, start) || (inUrl && !isPassword(text, span))) return false;
+          if (!text.startsWith(candidate, start) || (isWord && !standsAsPassword(text, span))) return false;
           return !(taken ??= this.placeholdersIn(text)).some((other) => overlap(span, other));
         }) ?? [];
       if (secret) hits.push({ start, end: start + value.length, secret });
@@ -219,8 +241,4 @@ export class Masker {
 
 function overlap(a: Span, b: Span): boolean {
   return a.start < b.end && b.start < a.end;
-}
-
-function isPassword(text: string, { start, end }: Span): boolean {
-  return text[start - 1] === ":" && text[end] === "@";
 }

@@ -17,18 +17,20 @@ const NO_VALUES =
 
 /** Unlike a loader, this wants every value that the file shows: shadowed, commented out, and as it is written. */
 const ASSIGNMENT =
-  /^[ \t#]*(?:export[ \t]+)?([\p{L}\w.-]+)[ \t]*=[ \t]*(?="((?:\\[^]|[^"\\])*)"[ \t]*(?:#|$)|'([^']*)'[ \t]*(?:#|$)|`([^`]*)`|(.*))/gmu;
+  /^[ \t#;]*(?:(?:export|set|declare -x)[ \t]+)?([\p{L}\w.-]+)[ \t]*(?:=|:(?<!#.{0,200})[ \t])[ \t]*(?="((?:\\[^]|[^"\\])*)"[ \t;]*(?:#|$)|'([^']*)'[ \t;]*(?:#|$)|`([^`]*)`|(.*))/gmu;
 
 type Variable = [name: string, value: string];
 
 function variablesIn(text: string): Variable[] {
-  return [...text.matchAll(ASSIGNMENT)].flatMap(([, name = "", double, single, backtick, bare = ""]) => {
-    const written = double ?? single ?? backtick ?? bare.replace(/(?:^|\s)#.*/, "").trim();
+  const assigned = [...text.matchAll(ASSIGNMENT)].flatMap(([, name = "", double, single, backtick, bare = ""]) => {
+    const written = double ?? single ?? backtick ?? bare.replace(/^#.*\s\S.*|\s#.*/, "").trim();
     const unescaped = double?.replace(/\\([n"\\$])/g, (_escape, char: string) => (char === "n" ? "\n" : char));
     // Loaders disagree on whether a # ends a bare value.
     const loaded = bare ? written.replace(/#.*/, "") : (unescaped ?? written).replaceAll("\r\n", "\n");
     return [...new Set([written, loaded])].map((value): Variable => [name, value]);
   });
+  const remarks = text.match(/^[ \t]*#[^=\n]*[\w:][ \t]+[\w.-]+=.*/gm) ?? [];
+  return [...assigned, ...remarks.map((line): Variable => ["", line])];
 }
 
 export function isEnvFile(path: string): boolean {
@@ -63,7 +65,10 @@ export class SecretSources {
 
   /** `named` has the files that calls have named, wherever they are. */
   read(env: NodeJS.ProcessEnv = {}, cwd = this.project, named: Iterable<string> = []): Secret[] {
-    const files = this.settings.files === false ? [] : [...new Set([...this.files(cwd), ...named])];
+    const files =
+      this.settings.files === false
+        ? []
+        : [...new Set([...this.files(cwd), ...named])].filter((file) => !this.isListed(file, "!"));
     return [...files.flatMap(this.secretsOfFile), ...(this.settings.env === false ? [] : this.readEnv(env))];
   }
 
@@ -75,13 +80,14 @@ export class SecretSources {
       files.push(...listing.files);
       for (const folder of listing.folders.slice(0, MOST_FOLDERS - folders.size)) folders.add(folder);
     }
-    const added = listed(this.settings.files).map((path) => resolve(this.project, expandHome(path)));
+    const added = listed(this.settings.files)
+      .filter((path) => !path.startsWith("!"))
+      .map((path) => resolve(this.project, expandHome(path)));
     return [...files, ...added];
   }
 
   private list(dir: string): { files: string[]; folders: string[] } {
-    const isWanted = (file: string): boolean =>
-      isEnvFile(file) || listed(this.settings.files).some((pattern) => matchesPattern(pattern, this.nameOf(file)));
+    const isWanted = (file: string): boolean => isEnvFile(file) || this.isListed(file);
     try {
       const entries = readdirSync(dir, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
       const folders = entries.filter((entry) => entry.isDirectory() && !SKIPPED_FOLDER.test(entry.name));
@@ -100,7 +106,8 @@ export class SecretSources {
     try {
       return this.secretsOf(variablesIn(decodeText(readBytes(file))), this.nameOf(file));
     } catch (error) {
-      throw new ForgeError("BAD_REQUEST", `${file} cannot be read: ${errorText(error)}`);
+      const remedy = `If it holds no secret, put "!${this.nameOf(file)}" in secrets.files.`;
+      throw new ForgeError("BAD_REQUEST", `${file} cannot be read: ${errorText(error)} ${remedy}`);
     }
   }
 
@@ -116,6 +123,11 @@ export class SecretSources {
     const names = [...listed(this.settings.env), ...(this.settings.allow ?? [])];
     const counts = (name: string): boolean => names.some((pattern) => matchesPattern(pattern, name));
     return variables.flatMap(([name, value]) => secretsIn(name, value, source, counts(name)));
+  }
+
+  private isListed(file: string, mark = ""): boolean {
+    const patterns = listed(this.settings.files).filter((pattern) => pattern.startsWith(mark));
+    return patterns.some((pattern) => matchesPattern(pattern, mark + this.nameOf(file)));
   }
 
   private nameOf(file: string): string {

@@ -1,5 +1,6 @@
 /** Which variables hold secrets, and the ways in which a secret is written. */
 import { unescape } from "node:querystring";
+import type { Span } from "../../shared/diagnostics.ts";
 import type { Secret } from "../../shared/secrets.ts";
 
 const MIN_CHARS = 8;
@@ -7,12 +8,21 @@ const MIN_CHARS = 8;
 const MIN_LINE_CHARS = 16;
 
 const TELLING =
-  /(?:(?<!mon|don|tur|hot|hoc)keys?|token|secrets?|passw(?:or)?ds?|passphrase|credentials?)\d*_|_(?:pass|pw|pat|salt|creds)\d*_|._pwd_|_(?:auth|authorization|bearer|cookie)_$/;
-/** Such a name tells where a secret is, and does not hold it. */
-const LOCATION = /_(?:path|file|dir|sock|host|url|uri|endpoint)_$|^_git_config_key_/;
-const URL_PASSWORD = /\w:\/\/[^\s:/@]*:([^\s/]+|[^\s@]+)@/g;
-const URL_PARAMETER = /[?&;]([\w-]+)=([^\s&;#]+)/g;
-const REFERENCE = /^\$(?:\{[^}]*\}|[A-Z_][A-Z_\d]*)$/;
+  /(?:(?<!mon|don|tur|hot|hoc|sort_|partition_|foreign_)keys?|token|secrets?|(?<!by|com|sur|over|multi)pass|passw(?:or)?ds?|passphrase|credentials?)\d*_|_(?:pw|pat|salt|creds)\d*_|._pwd_|_(?:auth|authorization|bearer|cookie)_$/;
+/** Such a name tells about a secret, and does not hold it. */
+const LOCATION =
+  /_(?:path|file|dir|sock|host|url|uri|endpoint|name|ttl|issuer|audience|type|algorithm|expiry)_$|^_git_config_key_/;
+const URL_PASSWORD =
+  /\w:\/\/[^\s:/@]*:([^\s/]+|[^\s@]+)@|^[\w-]+:(\S+)@(?:tcp|unix)\(|\w:\/\/(?=[\w-]*\d)([\w-]{16,})@/g;
+/** Of a URL's query, a connection string, a command line or JSON. */
+const FIELD = /(?<![\w.-])([\w.-]{1,80})(?:=|\\?":\s*)(?=\\?["']?([^\s&;#"'\\]+))/g;
+/** A name that ends in a number, as in `$ECRET2024`, is more likely a password. */
+const REFERENCE = /^\$(?:\{[^}]*\}|(?!.*\d\d$)[A-Z_][A-Z_\d]*)$/;
+const FALLBACK = /^\$\{\w+:?[-=](.+)\}$/;
+const NAME_BEFORE = /([\w.-]+)["']?[ \t]*[=:][ \t]*["']?$/;
+/** What development set-ups use as a password, and code uses as a word. */
+const STOCK_WORD =
+  /^(?:password|postgres|postgresql|changeme|database|localhost|production|development|rabbitmq|keycloak|minioadmin|administrator|disabled|required)$/i;
 
 function isTelling(name: string): boolean {
   const words = `_${name.replace(/([a-z])([A-Z])/g, "$1_$2").replace(/[^a-z\d]+/gi, "_")}_`.toLowerCase();
@@ -21,23 +31,38 @@ function isTelling(name: string): boolean {
 
 /** Masking `app` or `postgres` everywhere would blank ordinary text. */
 export function isOrdinary(password: string): boolean {
-  return password.length < 6 || /^[a-z]{1,8}$/.test(password);
+  return password.length < 6 || /^[a-z]{1,8}$/.test(password) || STOCK_WORD.test(password);
 }
 
-/** The secrets in one variable. With `counts`, its name need not be telling. */
+/** In a URL, or as the whole value of a telling name. */
+export function standsAsPassword(text: string, { start, end }: Span): boolean {
+  if (text[start - 1] === ":" && text[end] === "@") return true;
+  const [, name] = NAME_BEFORE.exec(text.slice(Math.max(start - 80, 0), start)) ?? [];
+  return name !== undefined && isTelling(name) && !/[\w.(]/.test(text.charAt(end));
+}
+
+/** The secrets in one variable. With `counts`, its name need not be telling. Without a name, only its fields count. */
 export function secretsIn(name: string, value: string, source: string, counts = false): Secret[] {
-  const found: Secret[] = [];
-  if (value.length >= MIN_CHARS && (counts || isTelling(name))) found.push({ name, source, text: value });
-  for (const [, password = ""] of value.matchAll(URL_PASSWORD)) {
+  const found = new Map<string, Secret>();
+  const add = (text: string, isWord: boolean, label = name): void => {
+    if (!REFERENCE.test(text) && !found.has(text))
+      found.set(text, { name: label, source, text, ...(isWord && { isWord }) });
+  };
+  const addIfLong = (text = "", label?: string): void => {
+    if (text.length >= MIN_CHARS) add(text, STOCK_WORD.test(text), label);
+  };
+  if (counts || isTelling(name)) {
+    const listed = /s$/i.test(name) ? value.split(/\s*,\s*/) : [];
+    for (const text of [value, FALLBACK.exec(value)?.[1], ...listed]) addIfLong(text);
+  }
+  for (const match of value.matchAll(URL_PASSWORD)) {
+    const password = match.slice(1).join("");
     // A port, and then a path that has an @ in it.
     if (/^\d+\//.test(password)) continue;
-    for (const text of new Set([password, unescape(password)]))
-      found.push({ name, source, text, ...(isOrdinary(text) && { inUrl: true }) });
+    for (const text of [password, unescape(password)]) add(text, isOrdinary(text), name || "password");
   }
-  for (const [, parameter = "", text = ""] of value.matchAll(URL_PARAMETER)) {
-    if (text.length >= MIN_CHARS && isTelling(parameter)) found.push({ name, source, text });
-  }
-  return found.filter(({ text }) => !REFERENCE.test(text));
+  for (const [, field = "", text] of value.matchAll(FIELD)) if (isTelling(field)) addIfLong(text, name || field);
+  return [...found.values()];
 }
 
 function hex(char: string, digits: number): string {

@@ -205,7 +205,10 @@ export class Activation {
       : loadErrors(entry);
     if (!errors.length) return this.asInFile(entry);
     const resolved = await this.good.lastGood(selector, judge);
-    if (!resolved) throw (loads ? templateFailure : loadFailure)(errors);
+    // An earlier version that masks nothing is no stand-in for one that asks for masking.
+    const versions = entry.resolution.whole?.parts.map(({ version }) => version) ?? [entry.version];
+    const asksMasking = versions.some((version) => version.field("secrets"));
+    if (!resolved || (asksMasking && !resolved.stack.secrets)) throw (loads ? templateFailure : loadFailure)(errors);
     return { selector, resolved, stale: firstError(errors) };
   }
 

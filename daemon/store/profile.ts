@@ -31,6 +31,11 @@ export function isProfileFile(file: string): boolean {
 /** The stack file that says the same. Of a profile with errors there is only what tells which it is. */
 export function profileAsStack(file: unknown, stem: string): { value: Record<string, unknown>; findings: Finding[] } {
   const { data, findings } = checkSchema(profileSchema, file);
+  // A limit on tools that was passed over would leave them all on.
+  for (const key of Object.keys(data ?? {}).filter((it) => !(it in profileSchema.shape) && it !== "$schema")) {
+    const message = "is no setting of a profile. Put it in the stack that promptStack names.";
+    findings.push({ level: "error", code: "unknown-key", path: [key], message });
+  }
   const written = ownValue(file, "id");
   const id = PROFILE_PREFIX + (typeof written === "string" ? written.trim() : stem);
   if (!data) return { value: { id, autoActivate: ownValue(file, "autoActivate") }, findings };

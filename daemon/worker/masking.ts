@@ -1,10 +1,12 @@
 import type { Writable } from "node:stream";
 import { LRUCache } from "lru-cache";
+import type { Finding } from "../../shared/diagnostics.ts";
 import { SECTION_SEPARATOR } from "../../shared/facts.ts";
 import { joinPieces, type Piece } from "../../shared/plan.ts";
 import type { RequestView } from "../../shared/preview.ts";
 import { type Hit, type Masking, placeholderOf, SECRETS_NOTE, SECRETS_SECTION } from "../../shared/secrets.ts";
 import type { SecretSettings } from "../../shared/secrets-schema.ts";
+import type { Stack } from "../../shared/stack-schema.ts";
 import type { BenchResult } from "../compiler/regex/bench.ts";
 import { countTokens } from "../compiler/tokens.ts";
 import type { Paths } from "../lifecycle/paths.ts";
@@ -84,10 +86,11 @@ export class Maskers {
     return build((text) => masker.mask(text).text);
   }
 
-  async view(masking: Masking | undefined, view: RequestView): Promise<RequestView> {
+  /** `sources` are the conversation's texts before the rules, which the Pi searches too. */
+  async view(masking: Masking | undefined, view: RequestView, sources: () => string[]): Promise<RequestView> {
     if (!masking) return view;
     const texts = [view.system, ...view.messages.map(({ text }) => text)];
-    const masker = await this.searching(masking, texts);
+    const masker = await this.searching(masking, texts.concat(sources()));
     const hits = texts.map((text) => masker.mask(text).hits);
     const systemPieces = [
       ...maskPieces(view.systemPieces, hits[0] ?? []),
@@ -108,6 +111,28 @@ export class Maskers {
       tokens,
       secrets: masker.count(hits.flat()),
     };
+  }
+
+  /** A stack's file is committed, and its versions are kept as they were written. */
+  async findIn({ secrets, items }: Stack): Promise<Finding[]> {
+    const masking = this.withoutPi(secrets);
+    const texts = items.map(({ content = "" }) => content);
+    const masker = masking && (await this.searching(masking, texts));
+    return texts.flatMap((text, index): Finding[] => {
+      const [hit] = masker?.mask(text).hits.filter(({ secret }) => secret.source !== "patterns") ?? [];
+      const message = `holds the secret ${hit?.secret.name}. Requests mask it, but the file and its kept versions do not. Take it out.`;
+      return hit
+        ? [
+            {
+              level: "warning",
+              code: "secret-in-stack",
+              path: ["items", index, "content"],
+              span: { start: hit.start, end: hit.end },
+              message,
+            },
+          ]
+        : [];
+    });
   }
 
   /** Rules run on the real text, so their matches move with it. */

@@ -81,7 +81,9 @@ export class Previews {
     const stack = this.stacks.get(digest);
     const { facts, plan, findings } = await this.nextRequest(digest, audience, trial, snapshot);
     const masking = snapshot ? snapshot.masking : this.maskers.withoutPi(stack.secrets);
-    const view = await this.maskers.view(masking, requestView(describe(plan)));
+    const view = await this.maskers.view(masking, requestView(describe(plan)), () =>
+      plan.conversation.map(({ parts }) => textOf(parts)),
+    );
     return {
       ...view,
       settings: {
@@ -109,7 +111,11 @@ export class Previews {
           findings.some((finding) => stopsRequest(stack, finding)),
         ),
       ],
-      findings: snapshot ? [...findings, ...checkInPi(stack, facts, snapshot)] : findings,
+      findings: [
+        ...findings,
+        ...(snapshot ? checkInPi(stack, facts, snapshot) : []),
+        ...(await this.secretsIn(digest)),
+      ],
       diagnostics: [],
     };
   }
@@ -157,22 +163,36 @@ export class Previews {
     return checkInPi(this.stacks.get(digest), this.previewed(snapshot).facts, snapshot);
   }
 
-  tryRule(rule: Rule, subject: string | PiSnapshot): BenchResult[] {
+  secretsIn(digest: string): Promise<Finding[]> {
+    // A file that cannot be read is reported by the request that needs it.
+    return this.maskers.findIn(this.stacks.get(digest)).catch(() => []);
+  }
+
+  async tryRule(rule: Rule, subject: string | PiSnapshot): Promise<BenchResult[]> {
     if (typeof subject === "string") return tryRule(rule, [{ role: "sample", text: subject }]);
     const { messages } = this.previewed(subject);
     const texts = selectMessages(rule, viewsOf(messages)).flatMap(({ role, parts }) =>
       parts.filter((part) => part?.type === "text").map((part) => ({ role, text: textOf([part]) })),
     );
-    return tryRule(rule, texts).filter((result) => result.matchCount);
+    return this.maskers.bench(
+      subject.masking,
+      tryRule(rule, texts).filter((result) => result.matchCount),
+    );
   }
 
-  tryInStack(digest: string, audience: Audience, rule: Rule, subject?: BenchSample | PiSnapshot): Promise<RuleTrial> {
+  async tryInStack(
+    digest: string,
+    audience: Audience,
+    rule: Rule,
+    subject?: BenchSample | PiSnapshot,
+  ): Promise<RuleTrial> {
     const stack = this.stacks.get(digest);
     const snapshot = subject && "clientId" in subject ? subject : undefined;
     const { facts = this.factsWithoutPi(stack), messages } = snapshot ? this.previewed(snapshot) : {};
     const render: TrialInput["render"] = async (situation) =>
       (await this.renderer.render(stack, audience, situation, snapshot?.variables ?? {})).turn;
-    return tryInStack({ stack, rule, facts, render }, subject && "place" in subject ? subject : messages);
+    const trial = await tryInStack({ stack, rule, facts, render }, subject && "place" in subject ? subject : messages);
+    return { ...trial, results: await this.maskers.bench(snapshot?.masking, trial.results) };
   }
 
   private async nextRequest(

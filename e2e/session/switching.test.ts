@@ -100,6 +100,8 @@ describe("a profile", () => {
       /default.json:\d+:\d+ thinkingLevel[^]*promptStack.*global:elsewhere/,
     );
     await pi.ask("one");
+    profile(project, { tools: ["read"] });
+    expect(await pi.command("/preset project:profile:plan")).toContain("tools: is no setting of a profile");
 
     profile(project, { id: "default", thinkingLevel: "hgih", autoActivate: true });
     expect(await (await start()).turn("two")).toEqual([]);

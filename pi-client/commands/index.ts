@@ -3,7 +3,7 @@ import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { errorCode } from "../../daemon/client/index.ts";
 import { errorText } from "../../shared/errors.ts";
 import { Queue } from "../../shared/queue.ts";
-import { PROFILE_PREFIX } from "../../shared/selector.ts";
+import { PROFILE_PREFIX, profileSelector } from "../../shared/selector.ts";
 import { didYouMean } from "../../shared/suggest.ts";
 import { printable, quote, table } from "../../shared/text.ts";
 import { COMMAND_DESCRIPTION, LEND_CONTEXT } from "../request/snapshots.ts";
@@ -53,11 +53,15 @@ function dispatcher(
   };
 }
 
-function useIfStack(parts: CommandParts, selector: string): Promise<string | undefined> {
-  return use(parts, selector).catch((error: unknown) => {
-    if (errorCode(error) !== "NOT_FOUND") throw error;
-    return undefined;
-  });
+async function useIfStack(parts: CommandParts, name: string): Promise<string | undefined> {
+  for (const selector of [name, profileSelector(name)]) {
+    try {
+      return await use(parts, selector);
+    } catch (error) {
+      if (errorCode(error) !== "NOT_FOUND") throw error;
+    }
+  }
+  return undefined;
 }
 
 async function stackIds(parts: CommandParts | undefined): Promise<string[]> {

@@ -3,7 +3,7 @@ import { secretsText } from "../../shared/secrets.ts";
 import { quote } from "../../shared/text.ts";
 import type { CommandParts, Subcommands } from "./command.ts";
 
-const UNMASKED = 'No secrets are masked. "secrets": {} in a stack switches that on.';
+const UNMASKED = 'No secrets are masked. "secrets": {} in the active stack, or in a layer, switches that on.';
 
 async function show({ selection, secrets }: CommandParts): Promise<string> {
   const stack = await selection.resolve();

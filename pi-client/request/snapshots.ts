@@ -74,7 +74,7 @@ export class Snapshots {
   }: SnapshotRequest & { afresh: boolean }): Promise<Snapshot> {
     const { host, turns, branch, models, selection, secrets } = this.parts;
     if (afresh) this.sync.reset();
-    const masking = maskedFor && secrets.maskingUnder(maskedFor);
+    const masking = maskedFor && secrets.maskingUnder(maskedFor === "active" ? selection.stack : maskedFor);
     if (running) return { ...this.ofRunningRequest(), masking };
     const prompt = turns.prompt ?? (await this.promptBeforeAnyRun());
     const messages = storedMessages(host);

@@ -86,6 +86,7 @@ export class Tries {
       await masker?.search(textsOf(value, map));
       return masker ? map(value, (text) => masker.mask(text).text) : value;
     };
+    await masker?.search(textsOf([...taken.messages, asked], mapMessages));
     const takesUpdates = ownValue(model.compat, "supportsMidConvoSystemMessages") === true;
     const messages = masker ? withNote(await masked(planned, mapMessages), takesUpdates) : planned;
 

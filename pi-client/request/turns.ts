@@ -127,7 +127,7 @@ export class Turns {
   /** The messages to send, or nothing to leave Pi's alone. Masking comes last, with or without a stack. */
   async shape(all: Message[], signal?: AbortSignal): Promise<Message[] | undefined> {
     const shaped = await this.underStack(all, signal);
-    const masked = await this.parts.secrets.maskRequest(shaped ?? all, this.stack);
+    const masked = await this.parts.secrets.maskRequest(shaped ?? all, all, this.stack);
     if (masked === (shaped ?? all)) return shaped;
     if (this.settings) this.settings.messages = [...masked];
     return masked;

@@ -9,7 +9,7 @@ import { type Host, type Message, storedMessages } from "../host.ts";
 import { targetText, toolTarget } from "../request/tool-files.ts";
 import { SecretMemory } from "./memory.ts";
 import { restoreCall } from "./restore.ts";
-import { mapJson, mapMessages, type Mapper, mapPayload, textsOf, withNote } from "./texts.ts";
+import { mapJson, mapMessages, type Mapper, mapPayload, rewrittenIn, textsOf, withNote } from "./texts.ts";
 
 export class MaskingError extends Error {
   constructor(cause: unknown) {
@@ -72,12 +72,15 @@ export class Secrets {
     );
   }
 
-  /** The messages with placeholders and the note on them. Without masking they are the very same. */
-  async maskRequest(messages: Message[], stack: SecretsOf | undefined): Promise<Message[]> {
+  /**
+   * The messages with placeholders and the note on them. Without masking they are the very same. `stored` are those
+   * that they were made from, where a credential may still have the shape that a rule has taken from it.
+   */
+  async maskRequest(messages: Message[], stored: Message[], stack: SecretsOf | undefined): Promise<Message[]> {
     this.lastRequest = undefined;
     const opened = this.openUnder(stack);
     if (!opened) return messages;
-    const { value, hits } = await this.run(opened, messages, mapMessages);
+    const { value, hits } = await this.run(opened, messages, mapMessages, rewrittenIn(stored, messages));
     this.lastRequest = { opened, hits };
     return withNote(value, ownValue(this.host.ctx.model?.compat, "supportsMidConvoSystemMessages") === true);
   }
@@ -99,11 +102,24 @@ export class Secrets {
   }
 
   /** Takes note of the `.env` files in a path or a command, which may lie where nobody would look for them. */
-  notice(text: string, tool = "bash"): void {
+  private notice(text: string, tool = "bash"): void {
     for (const word of [text, ...text.split(/[\s"'`;|&<>()=]+/), ...text.split(/["']/)]) {
       const file = isEnvFile(word.replace(/^@/, "")) && toolTarget(tool, word, this.host.ctx.cwd);
       if (file) this.namedFiles.add(file);
     }
+  }
+
+  /** A tool's result is noted as it is stored, since the value may be rotated before the next request. */
+  async noteResult(message: Message, stack: SecretsOf | undefined): Promise<void> {
+    // The next request says why masking cannot run.
+    if (message.role === "toolResult") await this.mask([message], mapMessages, stack).catch(() => undefined);
+  }
+
+  /** Pi tells nobody what a `!` command printed, so every value that it could print is noted. */
+  noteShellRun(command: string, stack: SecretsOf | undefined): void {
+    this.notice(command);
+    const { masker, key } = this.openUnder(stack) ?? {};
+    if (masker && key) this.memory.remember(masker.known, key.id, masker.settings);
   }
 
   /** Puts the values into a call's arguments, or says why it may not run. A throw here blocks the call too. */
@@ -140,8 +156,9 @@ export class Secrets {
     { masker, key }: Current,
     original: Value,
     map: Mapper<Value>,
+    sources: string[] = [],
   ): Promise<{ value: Value; hits: Hit[] }> {
-    await masker.search(textsOf(original, map)).catch((error: unknown) => {
+    await masker.search(textsOf(original, map).concat(sources)).catch((error: unknown) => {
       throw new MaskingError(error);
     });
     const hits: Hit[] = [];

@@ -119,3 +119,12 @@ export function withNote(messages: Message[], takesUpdates: boolean): Message[] 
   if (carrier?.role !== "system") return [{ role: "system", content: SECRETS_NOTE, timestamp: 0 }, ...messages];
   return messages.with(index, { ...carrier, sections: { ...carrier.sections, [SECRETS_SECTION]: SECRETS_NOTE } });
 }
+
+/** The texts of those stored messages that are not sent as they are. */
+export function rewrittenIn(stored: Message[], sent: Message[]): string[] {
+  const asTheyAre = new Set(sent);
+  return textsOf(
+    stored.filter((message) => !asTheyAre.has(message)),
+    mapMessages,
+  );
+}

@@ -4,6 +4,8 @@ import { bodyOf } from "../../store/text-files.ts";
 
 const LONGEST_FRONT_MATTER = 64 * 1024;
 
+const MISPLACED = /^(?:<!--(?:(?!-->)[^])*-->\s*)*---[ \t]*\n(?:[ \t]*(?:#.*)?\n)*[ \t]*[\w-]+:/;
+
 export type Fields = Record<string, unknown>;
 
 /**
@@ -13,12 +15,13 @@ export type Fields = Record<string, unknown>;
 export function readMarkdown(text: string): { fields: Fields; body: string } {
   const { body, lead } = bodyOf(text);
   // Its limits on tools would be taken for prose.
-  if (!lead.trim() && /^---\s*\n[\w-]+:/.test(body))
+  if (!lead.trim() && MISPLACED.test(body))
     throw new Error("Its front matter must start on line 1, and end with a line of three dashes.");
   if (lead.length > LONGEST_FRONT_MATTER) throw new Error("Its front matter is longer than the limit of 64 KB.");
-  const entries = lead
-    .trim()
-    .slice(3, -3)
+  const matter = lead.trim().slice(3, -3);
+  const [, indent = ""] = /^([ \t]*)["']?[\w-]+["']?[ \t]*:/m.exec(matter) ?? [];
+  const entries = matter
+    .replaceAll(`\n${indent}`, "\n")
     .split(/\n(?=["']?[\w-]+["']?[ \t]*:)/)
     .flatMap((entry) => {
       const [, key, rest = ""] = /^["']?([\w-]+)["']?[ \t]*:(.*)$/s.exec(entry) ?? [];
@@ -38,7 +41,7 @@ function valueOf(key: string, text: string): unknown {
   } catch {
     // A glob such as *.ts reads as an alias, which leads nowhere.
   }
-  return text.trim();
+  return text.replace(/[ \t]#\s.*/g, "").trim();
 }
 
 /** A list, or a text of entries parted by commas or lines. A comma inside braces or brackets parts nothing. */

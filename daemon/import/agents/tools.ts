@@ -79,12 +79,14 @@ function claudeTools(entry: string): string[] {
 }
 
 export function claudePolicy({ tools, disallowedTools, permissionMode }: Fields, note: Note): Policy | undefined {
-  const denied = entriesOf(disallowedTools).flatMap((entry) => {
-    const name = entry.replace(/\(.*/s, "");
-    const barred = name === "*" ? [name] : claudeTools(name);
-    if (barred.length && name !== entry) note("changed", INEXPRESSIBLE, entry);
-    return barred.includes("bash") ? SHELLS : barred;
-  });
+  const denied = entriesOf(disallowedTools)
+    .flatMap((entry) => entry.match(/(?:\(.*?\)|\S)+/g) ?? [])
+    .flatMap((entry) => {
+      const name = entry.replace(/\(.*/s, "");
+      const barred = name === "*" ? [name] : claudeTools(name);
+      if (barred.length && name !== entry) note("changed", INEXPRESSIBLE, entry);
+      return barred.includes("bash") ? SHELLS : barred;
+    });
   let allowed = tools === undefined ? ["*"] : granted(tools, claudeTools, note);
   if (permissionMode === "plan") {
     note("converted", "Plan mode leaves only the tools that read.");
@@ -127,7 +129,9 @@ function openCodeRules({ tools, permission }: Fields, note: Note): [pattern: str
     ["write", "patch", "apply_patch", "multiedit"].includes(name) ? "edit" : name,
     isOn === true ? "allow" : "deny",
   ]);
-  return [...switches, ...rulesIn("permission", permission)];
+  // Several names mean one switch, and it is off if any of them is.
+  const lastWord = switches.filter(([name, verdict]) => name === "edit" && verdict === "deny");
+  return [...switches, ...lastWord, ...rulesIn("permission", permission)];
 }
 
 export function openCodePolicy(fields: Fields, note: Note): Policy | undefined {

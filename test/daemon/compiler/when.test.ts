@@ -9,6 +9,8 @@ test.each([
   [["/a.sql"], "db/a.sql", false],
   [["./db/**"], "db/a b/表.sql", true],
   [["db/"], "old/db/a.sql", true],
+  [["app/(auth)/**"], "app/(auth)/page.tsx", true],
+  [["*.@(ts|js)"], "a.js", true],
   [["café/*"], "cafe\u0301/a", true],
   [["*.sql", "!legacy/"], "legacy/a.sql", false],
   [["!*.sql"], "a.ts", false],

@@ -46,6 +46,10 @@ test.for([
   ],
   [".claude/agents/a.md", "permissionMode: plan", { allow: ["read", "grep", "find", "ls"] }],
   [".claude/agents/a.md", "description: Use when: always", undefined],
+  [".claude/agents/a.md", "  name: a\n  tools: Read", { allow: ["read"] }],
+  [".claude/agents/a.md", "disallowedTools: Write Edit", { deny: ["write", "edit"] }],
+  [".claude/agents/a.md", "disallowedTools:\n\t- Write # no", { deny: ["write"] }],
+  [".opencode/agent/a.md", "tools: {write: false, edit: true}", { deny: ["edit", "write"] }],
   [".opencode/agent/a.md", "tools:\n  write: false", { deny: ["edit", "write"] }],
   [".opencode/agents/a.md", "permission:\n  bash:\n    'git *': allow\n    '*': ask", { deny: ["bash", "powershell"] }],
   [".opencode/agents/a.md", "permission:\n  '*': deny\n  read: allow\n  edit: ask", { allow: ["read"] }],
@@ -57,6 +61,17 @@ test.for([
   scratch.write(`project/${path}`, markdown(front));
   await run(path);
   expect(stackOf("a").tools).toEqual(tools);
+});
+
+test.for(["<!-- generated -->\n---\ntools: Read", "\n---\n# note\ntools: Read"])(
+  "front matter in %j is refused",
+  (front) => {
+    expect(() => readMarkdown(`${front}\n---\nText.`)).toThrow("must start on line 1");
+  },
+);
+
+test("a comment after an unquoted glob is no part of it", () => {
+  expect(entriesOf(readMarkdown(markdown("globs: *.py # python")).fields.globs)).toEqual(["*.py"]);
 });
 
 test("maps model, level and sampling, and reports what it cannot", async ({ scratch, run, stackOf }) => {

@@ -114,3 +114,18 @@ test("patterns add secrets, and allow exempts names, kinds and values", async ()
 test("a pattern that never ends is stopped", async () => {
   await expect(masked(maskerOf({}, { patterns: ["(a+)+$"] }), `${"a".repeat(60)}!`)).rejects.toThrow("time limit");
 });
+
+test("a stock password is masked as a value, and stays a word in code", async () => {
+  const code = 'import pg from "postgres"; <input type="password"> user.password_hash';
+  const masker = maskerOf({ POSTGRES_PASSWORD: "postgres", DB_PASSWORD: "password" });
+  expect(await named(masker, `${code}\nPOSTGRES_PASSWORD=postgres\nDB_PASSWORD: "password"`)).toBe(
+    `${code}\nPOSTGRES_PASSWORD=<POSTGRES_PASSWORD>\nDB_PASSWORD: "<DB_PASSWORD>"`,
+  );
+});
+
+test("the start and the end of a value that was cut or changed are masked, and restored", async () => {
+  const masker = maskerOf({ A_KEY: "Tr0ub4dor--horse-Battery9", B_KEY: "my-database-password" });
+  const text = "Tr0ub4dor—horse-Battery9, xTr0ub4dor--hor... my-database";
+  expect(await named(masker, text)).toBe("<A_KEY.part>—<A_KEY.part>, x<A_KEY.part>... my-database");
+  expect(restoreCall(masker, "write", { content: await masked(masker, text) })).toEqual({ input: { content: text } });
+});

@@ -66,3 +66,36 @@ test("joined settings are no looser than either", () => {
     restoreIn: [],
   });
 });
+
+test.for([
+  "A_PASSWORD='$UPER_SECRET_99'|$UPER_SECRET_99",
+  'A_PASSWORD="${A_PASSWORD:-amber-0042}"|amber-0042',
+  "A_PASSWORD=#amber-0042|#amber-0042",
+  "export X=1 A_TOKEN=amber-0042|amber-0042",
+  "declare -x A_TOKEN=amber-0042|amber-0042",
+  "A_TOKEN: amber-0042|amber-0042",
+  "# old: A_TOKEN=amber-0042|amber-0042",
+  '; DBPASS="amber-0042";|amber-0042',
+  'DB="Password=amber-0042;Server=db"|amber-0042',
+  'PG="host=db password=amber-0042 port=1"|amber-0042',
+  "DSN=app:amber-0042@tcp(db:3306)/shop|amber-0042",
+  "REMOTE=https://amber0042amber0042@git.example.com/a.git|amber0042amber0042",
+  'CONFIG={"password":"amber-0042"}|amber-0042',
+  "JAVA_OPTS=-Ddb.password=amber-0042|amber-0042",
+  "A_KEYS=amber-0042,birch-0043|amber-0042,birch-0043|amber-0042|birch-0043",
+  "# The API key: ask the harbour office",
+  "A_KEY=# ask the harbour office",
+  "SECRET_NAME=harbour-office",
+  "SORT_KEY=created_at",
+])("finds the secrets of %s", (row, { scratch }) => {
+  const [line, ...values] = row.split("|");
+  scratch.write("project/.env", `${line}\r\n`);
+  expect(new SecretSources(scratch.paths.project, {}).read().map(({ text }) => text)).toEqual(values);
+});
+
+test("a file can be left out, but not from under a layer", ({ scratch }) => {
+  scratch.write("project/old/.env", Buffer.from("# café", "latin1"));
+  const settings = { files: ["!old/*"] };
+  expect(new SecretSources(scratch.paths.project, settings).read()).toEqual([]);
+  expect(keepingSecrets({}, settings)?.files).toBe(true);
+});

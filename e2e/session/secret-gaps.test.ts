@@ -1,0 +1,63 @@
+import { expect } from "vitest";
+import { asPreviewed, asSent } from "../support/comparison.ts";
+import { API_KEY, ENV_FILE, TOKEN } from "../support/secrets.ts";
+import { saying } from "../support/stacks.ts";
+import { test } from "./test.ts";
+
+const MASKING = saying("default", "Work.", { secrets: {} });
+
+test.beforeEach(({ project }) => void project.write(".env", ENV_FILE));
+
+test("a rule that changes a credential uncovers neither half, in the request or on the bench", async ({
+  project,
+  start,
+}) => {
+  const rule = { id: "dash", stage: "history", pattern: "(?<=^Use .{20}).", replace: "—" };
+  project.writeStack({ ...MASKING, regex: { rules: [rule] } });
+  const pi = await start();
+  const preview = await pi.preview(`Use ${TOKEN} and ${API_KEY}`);
+  const request = await pi.ask(`Use ${TOKEN} and ${API_KEY}`);
+  expect(request.messages[0]?.text).toMatch(/^Use \[secret:[^\]]+\]—\[secret:[^\]]+\] and /);
+  expect(asPreviewed(preview, request.api)).toEqual(asSent(request));
+
+  const { regex } = await project.connect();
+  const { sessionId } = pi.session;
+  const shown = [
+    await regex.bench.query({ id: "default", rule: 0, sessionId }),
+    await regex.test.query({ rule: rule as any, sessionId }),
+  ];
+  for (const results of shown) expect(JSON.stringify(results)).toMatch(/\[secret:API_KEY/);
+  expect(JSON.stringify(shown)).not.toContain(API_KEY);
+});
+
+test("what a ! command printed stays masked, though the key is rotated before any request", async ({ project }) => {
+  project.writeStack(MASKING);
+  const first = project.startPi({ args: ["--approve"] });
+  await first.ask("Hello");
+  await first.call("bash", { command: "cat .env" });
+  await first.quit();
+  project.write(".env", "API_KEY=rotated-0099");
+
+  const { raw } = await project.startPi({ args: ["--approve", "--continue"] }).ask("And now?");
+  expect(raw).toContain("API_KEY=[secret:API_KEY:");
+  expect(raw).not.toContain(API_KEY);
+});
+
+test("a mistake in switching masking on stops the request", async ({ project, start }) => {
+  project.writeStack(saying("default", "Work."));
+  const pi = await start();
+  await pi.ask("Hello");
+  project.writeStack({ ...MASKING, secrets: true });
+  expect(await pi.turn(API_KEY)).toEqual([]);
+  expect(pi.notices).toMatch(/Nothing was sent.*secrets/);
+});
+
+test("validate warns of a secret in a block, and does not print it", async ({ project }) => {
+  project.writeStack(saying("default", `Call with ${API_KEY}.`, { secrets: {} }));
+  const { code, stdout } = await project.cli("validate", "--strict");
+  expect([code, stdout.includes(API_KEY), stdout]).toEqual([
+    1,
+    false,
+    expect.stringContaining("holds the secret API_KEY"),
+  ]);
+});
