@@ -86,8 +86,16 @@ export const layersRouter = router({
       layers: (list.selectors ?? []).map((name) => {
         const entry = library.entries.referredTo(name, reachOf(list));
         const error = entry ? firstError(loadErrors(entry)) : library.entries.missing(name, reachOf(list)).message;
-        const { tools, skills }: { tools?: Policy; skills?: Policy } = entry?.resolution.stack ?? {};
-        return { name, selector: entry?.selector, error: error || undefined, tools, skills };
+        const { tools, skills, secrets }: { tools?: Policy; skills?: Policy; secrets?: object } =
+          entry?.resolution.stack ?? {};
+        return {
+          name,
+          selector: entry?.selector,
+          error: error || undefined,
+          tools,
+          skills,
+          masks: secrets !== undefined,
+        };
       }),
     }));
   }),

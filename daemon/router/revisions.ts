@@ -5,7 +5,7 @@ import { parseSelector } from "../../shared/selector.ts";
 import { quote } from "../../shared/text.ts";
 import { scopesFor } from "../store/library.ts";
 import { summarize } from "../store/summary.ts";
-import type { Whole } from "../store/whole.ts";
+import { namedFiles, type Whole } from "../store/whole.ts";
 import type { Context } from "./services.ts";
 import { procedure, selector, trustedProcedure } from "./trpc.ts";
 
@@ -44,10 +44,12 @@ export const revisionProcedures = {
     .input(z.object({ id: selector }))
     .query(({ ctx, input }) => ctx.revisions.list(historyOf(ctx, input.id))),
 
-  /** `files` are the texts that its blocks had, by absolute path. */
+  /** `files` are the texts that its own blocks and lorebooks had, by absolute path. */
   revision: procedure.input(oneVersion).query(({ ctx, input }) => {
     const { text, whole } = versionOf(ctx, historyOf(ctx, input.id), input.revision);
-    return { text, files: whole?.texts };
+    const own = whole?.parts.at(-1)?.version;
+    const named = own && namedFiles(own).map(({ file }) => [file, whole.texts[file] ?? ""] as const);
+    return { text, files: named && Object.fromEntries(named) };
   }),
 
   /**

@@ -57,7 +57,7 @@ export const stacksRouter = router({
 
   /**
    * Replaces `revision`, or creates the stack if there is none: with `undelete`, in the file that it was deleted from.
-   * A stack that does not load is refused. With `refuseErrors`, so is a text with errors that stop a request, in the named Pi's view.
+   * A stack that does not load is refused. With `refuseErrors`, so is a text with errors that stop a request or break a child, in the named Pi's view.
    */
   save: trustedProcedure
     .input(
@@ -83,6 +83,7 @@ export const stacksRouter = router({
         const check = await ctx.workbench.checker(viewerOf(ctx, input.sessionId));
         const isOptional = (id?: string): boolean => resolved.stack.items.some((it) => it.optional && it.id === id);
         const errors = (await check(resolved)).filter(({ level, itemId }) => level === "error" && !isOptional(itemId));
+        errors.push(...ctx.dependents.brokenBy(ctx.library.draft(draft, ctx.caller)));
         if (errors.length) throw new ForgeError("PRECONDITION_FAILED", firstError(errors), errors);
       }
       if (input.files.length) {

@@ -1,3 +1,4 @@
+import { bodyOf } from "../../shared/block-file.ts";
 import type { Diagnostic, Finding } from "../../shared/diagnostics.ts";
 import { isRecord, type JsonPath, ownValue } from "../../shared/json.ts";
 import { type Fields, merge, pathIn } from "../../shared/merge.ts";
@@ -5,7 +6,6 @@ import { type ItemHome, OWN_FIELDS, type Stack } from "../../shared/stack-schema
 import { checkStructure } from "../compiler/lint/structure.ts";
 import { booksOf, parseBook } from "./lorebooks.ts";
 import { checkShape } from "./shape.ts";
-import { bodyOf } from "./text-files.ts";
 import { type Part, pathOfFile, type Whole } from "./whole.ts";
 
 type Syntax = Pick<ItemHome, "schemaVersion" | "syntax">;

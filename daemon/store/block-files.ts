@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
+import { bodyOf, inlined } from "../../shared/block-file.ts";
 import { errorText, ForgeError } from "../../shared/errors.ts";
 import { mayHoldMacros } from "../../shared/text.ts";
 import type { StackEntry } from "./entries.ts";
@@ -7,7 +8,7 @@ import { checkFileSize, decodeText, readBytes, writeAtomically } from "./files.t
 import type { Library, Placed } from "./library.ts";
 import type { Revisions } from "./revisions.ts";
 import { revisionOf, type StackVersion } from "./stack-version.ts";
-import { bodyOf, requireWithin } from "./text-files.ts";
+import { requireWithin } from "./text-files.ts";
 import { namedFiles, pathOfFile, type Whole } from "./whole.ts";
 
 const OWNER = { trusted: true };
@@ -42,8 +43,7 @@ export function withFilesInlined(version: StackVersion, { texts }: Whole): Recor
     path: [root, index],
   } of namedFiles(version)) {
     const [item, text] = [root === "items" ? value.items[Number(index)] : undefined, texts[file]];
-    if (item && text !== undefined)
-      Object.assign(item, { file: undefined, content: bodyOf(text).body, template: item.template ?? false });
+    if (item && text !== undefined) Object.assign(item, inlined(item, text));
   }
   return value;
 }

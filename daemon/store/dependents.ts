@@ -1,3 +1,4 @@
+import type { Diagnostic } from "../../shared/diagnostics.ts";
 import { ForgeError } from "../../shared/errors.ts";
 import { rewriteJsonc } from "../../shared/jsonc-edit.ts";
 import { parseSelector } from "../../shared/selector.ts";
@@ -5,7 +6,9 @@ import { listOf, quote } from "../../shared/text.ts";
 import type { LayerOwner } from "../lifecycle/paths.ts";
 import { type Access, needsTrust, type StackEntry } from "./entries.ts";
 import { type LayerList, type LayerLists, reachOf } from "./layer-lists.ts";
-import type { Library } from "./library.ts";
+import type { Library, Placed } from "./library.ts";
+import { loads } from "./resolve.ts";
+import { firstError } from "./stack-version.ts";
 
 const OWNER = { trusted: true };
 
@@ -24,6 +27,23 @@ export class Dependents {
       children: children.filter(({ folder }) => access.trusted || !needsTrust(folder)).map(({ selector }) => selector),
       layerOf: this.listsNaming(entry, access).map(({ list }) => list.owner),
     };
+  }
+
+  /** The stacks that load now, and would not once this draft of their parent is saved. */
+  brokenBy(draft: Placed): Diagnostic[] {
+    const { file } = draft.version;
+    const heirs = this.library.entries.all.filter(
+      ({ version, resolution }) =>
+        version.file !== file &&
+        loads(resolution) &&
+        resolution.whole?.parts.some((part) => part.version.file === file),
+    );
+    return heirs.flatMap((heir) => {
+      const { diagnostics } = this.library.resolveDraft(heir, undefined, draft);
+      const cause = firstError(diagnostics.filter((found) => found.file !== file));
+      const message = `${heir.selector} extends this stack, and would no longer load. ${cause}`;
+      return cause ? { level: "error", code: "breaks-child", message, file: heir.version.file } : [];
+    });
   }
 
   requireNone(entry: StackEntry): void {
@@ -71,6 +91,8 @@ export class Dependents {
           "BAD_REQUEST",
           "A project's stack cannot be a layer for all projects. Fork it to global:ID.",
         );
+      if (owner === "team" && !needsTrust(entry.folder))
+        throw new ForgeError("BAD_REQUEST", "Your teammates do not have this stack. Fork it into the project first.");
       if (lists.some((list) => this.wordsFor(entry, list).length)) return;
       return this.lists.write(first, [...(first.selectors ?? []), this.nameFor(entry, reachOf(first))]);
     }

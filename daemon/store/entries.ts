@@ -89,9 +89,8 @@ export class Entries {
   /** Why a file's selector finds nothing. */
   missing(selector: string, access: Access): ForgeError {
     const ids = this.visible(access).map(({ id }) => id);
-    const found = this.find(selector, { trusted: true });
-    const remedy = found
-      ? ` A global file cannot use a project's stack, and a package only those of packages. A profile names one of another scope as ${found.selector}.`
+    const remedy = this.find(selector, { trusted: true })
+      ? " A global file cannot use a project's stack, and a package only those of packages."
       : didYouMean(parseSelector(selector).id, ids);
     return new ForgeError("NOT_FOUND", `There is no stack ${quote(selector)}.${remedy}`);
   }

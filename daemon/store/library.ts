@@ -107,10 +107,11 @@ export class Library {
     return { selector: `${scope}:${parseSelector(id).id}`, folder, version };
   }
 
-  resolveDraft(draft: Placed, files?: StackSource["files"]): Resolution {
+  /** `parent` is a draft too, which stands in for its file. */
+  resolveDraft(draft: Placed, files?: StackSource["files"], parent?: Placed): Resolution {
     const texts = new TextFiles();
     const read = (file: string, roots: string[]): string => files?.[file] ?? texts.read(file, roots);
-    return resolveFrom(draft, this.sources({ read }));
+    return resolveFrom(draft, this.sources({ read }, parent));
   }
 
   /** The folders that the files of a stack may lie in. A user's global stack folder may be a link to anywhere. */
@@ -182,13 +183,18 @@ export class Library {
     return files;
   }
 
-  private sources(texts: Pick<TextFiles, "read">): Sources<Placed> {
+  private sources(texts: Pick<TextFiles, "read">, drafted?: Placed): Sources<Placed> {
     return {
       parent: (selector, child) => {
         const parent = this.entries.parentOf(selector, child);
+        if (!parent && child.folder.profiles && this.entries.find(`global:${selector}`, { trusted: false }))
+          throw new ForgeError(
+            "NOT_FOUND",
+            `In a profile, a bare id stays in its own scope. Write global:${selector}.`,
+          );
         if (!parent) throw this.entries.missing(selector, { trusted: needsTrust(child.folder) });
         if (parent.clash) throw new ForgeError("CONFLICT", parent.clash.message);
-        return parent;
+        return parent.version.file === drafted?.version.file ? drafted : parent;
       },
       text: (file, part) => texts.read(file, this.rootsOf(part.folder)),
     };

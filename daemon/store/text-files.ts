@@ -3,15 +3,6 @@ import { errorText, ForgeError } from "../../shared/errors.ts";
 import { isInside } from "../lifecycle/paths.ts";
 import { decodeText, readBytes, realLocation, stampOf } from "./files.ts";
 
-const FRONT_MATTER = /^---[ \t]*\n(?:.*\n)*?---[ \t]*(?:\n|$)/;
-
-/** What a block takes from a file, and all that stands before that. */
-export function bodyOf(text: string): { body: string; lead: string } {
-  const plain = text.replace(/\r\n?/g, "\n");
-  const rest = plain.replace(FRONT_MATTER, "").trimStart();
-  return { body: rest.trimEnd(), lead: plain.slice(0, plain.length - rest.length) };
-}
-
 /** A cloned repository could name, or link to, any file of the user's. */
 export function requireWithin(roots: string[], file: string): void {
   const real = realLocation(file);

@@ -128,16 +128,14 @@ export class StackWriter {
     return this.recorded(this.readBack(scope, version.file));
   }
 
-  /** Copies a stack's text under a new id. The copy never takes over auto-activation. */
+  /** Copies a stack's text under a new id. The copy never takes over auto-activation, and shares no text file. */
   copy(version: StackVersion, selector: string, name?: string): StackEntry {
-    const { document, diagnostics, file, value } = version;
+    const { document, diagnostics, value } = version;
     if (!document || document.error || !isRecord(value)) throw loadFailure(diagnostics);
     const { text } = document;
-    // In another folder, the names of its files would lead elsewhere.
-    const moves = dirname(file) !== this.folder(parseSelector(selector).scope ?? "project");
     const whole = this.library.entries.all.find((entry) => entry.version === version)?.resolution.whole;
     const copy = {
-      ...(moves && whole ? withFilesInlined(version, whole) : value),
+      ...(whole ? withFilesInlined(version, whole) : value),
       id: parseSelector(selector).id,
       name: name ?? value.name,
       autoActivate: value.autoActivate === false ? false : undefined,

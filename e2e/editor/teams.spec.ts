@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 import { block, HIDE_KEYS, history, saying } from "../support/stacks.ts";
-import { onDisk, test } from "./test.ts";
+import { downloaded, onDisk, test } from "./test.ts";
 
 const STACKS = ".pi/forge/prompt-stacks";
 const BASE = {
@@ -40,7 +40,8 @@ test("a child shows what it inherits, and stores only what is overridden", async
     ],
   });
 
-  await editor.row("style").getByRole("checkbox").check();
+  await editor.row("style").click();
+  await editor.click("Revert");
   await editor.row("who").click();
   await editor.click("Revert");
   await expect(editor.text).toHaveText("You chart tides.");
@@ -130,4 +131,84 @@ test("a profile opens as JSON, beside the stack of its name", async ({ project, 
   await editor.save();
   await expect(editor.preview).toContainText("Plan.");
   expect(JSON.parse(project.read(file)).thinkingLevel).toBe("low");
+});
+
+test("a child's forms never widen or garble what it inherits", async ({ project, open }) => {
+  const base = {
+    ...BASE,
+    tools: { allow: ["read"] },
+    secrets: {},
+    sampling: { temperature: 0.2 },
+    parameters: { lang: "Go" },
+  };
+  const editor = await open({ id: "a-kid", extends: "base" }, base);
+  const { keyboard } = editor.page;
+  await editor.tab("Parameters");
+  await editor.field("Name").pressSequentially("xy");
+  await editor.tab("Model");
+  await editor.field("Temperature").fill("0.7");
+  await editor.field("Temperature").press("ControlOrMeta+a");
+  await keyboard.press("Backspace");
+  await expect(editor.toast).toContainText("not removed");
+  await keyboard.type("1");
+  await editor.tab("Secrets");
+  await expect(editor.field("Mask secrets")).toBeDisabled();
+  await editor.tab("Policy");
+  await editor.find("region", "Tools").getByRole("radio", { name: "Allow only" }).click();
+  await editor.save();
+  expect(onDisk(project, "a-kid")).toEqual({
+    id: "a-kid",
+    extends: "base",
+    sampling: { temperature: 1 },
+    tools: { allow: ["read"] },
+  });
+});
+
+test("a save that would break a child asks first", async ({ open }) => {
+  const editor = await open(BASE, { id: "kid", extends: "base", items: [{ id: "who", enabled: false }] });
+  await editor.field("Id").fill("whom");
+  await editor.page.keyboard.press("ControlOrMeta+s");
+  await expect(editor.dialog).toContainText(/project:kid extends this stack.*"who" is not inherited/);
+});
+
+test("a file's text is never shared or overwritten unseen", async ({ project, open }) => {
+  const file = project.write(`${STACKS}/role.md`, "Zero");
+  const editor = await open(inFile);
+  await expect(editor.text).toHaveText("Zero");
+  await editor.write(editor.text, "One");
+  expect(
+    JSON.parse(await downloaded(editor.page, () => editor.menu("More actions", "unsaved draft"))).items[0].content,
+  ).toBe("One");
+  await editor.save();
+  await editor.write(editor.text, "Two");
+  for (const text of ["One", "Zero"]) {
+    await editor.click(/^Undo/);
+    await expect(editor.text).toHaveText(text);
+  }
+  await editor.click(/^Redo/);
+  await editor.tab("Versions");
+  await expect(editor.page.getByRole("tabpanel")).toContainText(/role\.md[^]*One[^]*Zero/);
+
+  await editor.tab("Items");
+  await editor.click("Duplicate");
+  await editor.write(editor.text, "Copy");
+  await editor.click("Move to a file");
+  await editor.field("File name").fill("role.md");
+  await editor.click("Move");
+  await expect(editor.dialog).toContainText("role.md is taken");
+  await editor.click("Cancel");
+  await editor.row("role").click();
+  await editor.write(editor.text, "Dropped");
+  await editor.click("Delete");
+  await editor.save();
+  expect([project.read(file), onDisk(project, "default").items]).toMatchObject(["One", [{ content: "Copy" }]]);
+});
+
+test("deleting a layer switches it off", async ({ project, open }) => {
+  project.write(".pi/forge/config.json", { always: ["guard"] });
+  const editor = await open(saying("guard", "Stay here."));
+  await editor.menu("More actions", "Delete");
+  await expect(editor.dialog).toContainText("always-on layer");
+  await editor.dialog.getByRole("button", { name: "Delete" }).click();
+  await expect.poll(() => JSON.parse(project.read(".pi/forge/config.json"))).toEqual({ always: [] });
 });

@@ -2,19 +2,14 @@
 import { computed } from "vue";
 import { t } from "../i18n/index.ts";
 import { saveOrAsk } from "../shell/commands.ts";
-import DiffView from "../ui/DiffView.vue";
-import { baseName } from "../ui/files.ts";
+import FileDiffs from "../ui/FileDiffs.vue";
 import ModalDialog from "../ui/ModalDialog.vue";
 import { useDraft } from "./store.ts";
 
 const emit = defineEmits<{ close: [] }>();
 const draft = useDraft();
 
-const comparisons = computed(() => {
-  const { file = "", text = "" } = draft.saved ?? {};
-  const own = { path: file, theirs: text, mine: draft.current.text };
-  return own.theirs === own.mine && draft.fileConflicts.length ? draft.fileConflicts : [own, ...draft.fileConflicts];
-});
+const files = computed(() => [{ before: draft.saved?.text, after: draft.current.text }, ...draft.fileConflicts]);
 
 function keepMine(): Promise<boolean> {
   draft.overruleFiles();
@@ -35,9 +30,8 @@ function takeTheirs(): void {
     wide
     @close="emit('close')"
   >
-    <div v-for="{ path, theirs = '', mine } in comparisons" :key="path" class="card column comparison">
-      <code v-if="draft.fileConflicts.length" class="bar">{{ baseName(path) }}</code>
-      <DiffView :before="theirs" :after="mine" :before-label="t('conflict.theirs')" :after-label="t('conflict.mine')" />
+    <div class="card column comparison">
+      <FileDiffs :files :before-label="t('conflict.theirs')" :after-label="t('conflict.mine')" />
     </div>
     <template #actions>
       <button type="button" class="button" @click="takeTheirs">{{ t("conflict.takeTheirs") }}</button>

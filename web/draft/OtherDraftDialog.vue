@@ -1,8 +1,7 @@
 <script setup lang="ts">
 import { computed } from "vue";
 import { t } from "../i18n/index.ts";
-import DiffView from "../ui/DiffView.vue";
-import { baseName } from "../ui/files.ts";
+import FileDiffs from "../ui/FileDiffs.vue";
 import ModalDialog from "../ui/ModalDialog.vue";
 import type { Shelved } from "./shelf.ts";
 import { useDraft } from "./store.ts";
@@ -11,8 +10,8 @@ const { other } = defineProps<{ other: Shelved }>();
 const emit = defineEmits<{ close: [] }>();
 const draft = useDraft();
 
-const comparisons = computed(() => [
-  { path: "", before: draft.current.text, after: other.text },
+const files = computed(() => [
+  { before: draft.current.text, after: other.text },
   ...Object.entries(other.files ?? {}).map(([path, { base = "", text }]) => ({ path, before: base, after: text })),
 ]);
 
@@ -30,9 +29,8 @@ function discard(): void {
     wide
     @close="emit('close')"
   >
-    <div v-for="{ path, before, after } in comparisons" :key="path" class="card column comparison">
-      <code v-if="path" class="bar">{{ baseName(path) }}</code>
-      <DiffView :before :after :before-label="t('versions.now')" :after-label="t('otherDraft.label')" />
+    <div class="card column comparison">
+      <FileDiffs :files :before-label="t('versions.now')" :after-label="t('otherDraft.label')" />
     </div>
     <template #actions>
       <button type="button" class="button" @click="discard">{{ t("otherDraft.discard") }}</button>

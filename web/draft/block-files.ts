@@ -1,4 +1,6 @@
 import { shallowReactive } from "vue";
+import { inlined } from "../../shared/block-file.ts";
+import type { StackFile } from "../../shared/stack-schema.ts";
 import { api, type Inputs, type Outputs } from "../connection/api.ts";
 import type { Draft, FileEdits } from "./draft.ts";
 
@@ -26,18 +28,20 @@ export class BlockFiles {
   }
 
   /** The edits that a save would write. */
-  pendingIn({ files }: Draft): FileEdits {
-    const rebased = Object.entries(files).map(
-      ([path, { text, base }]) =>
-        [path, { text, base: this.accepted.has(path) ? this.accepted.get(path) : base }] as const,
-    );
+  pendingIn(draft: Draft): FileEdits {
+    const rebased = Object.entries(draft.files)
+      .filter(([path]) => this.mayName(draft, path))
+      .map(
+        ([path, { text, base }]) =>
+          [path, { text, base: this.accepted.has(path) ? this.accepted.get(path) : base }] as const,
+      );
     return Object.fromEntries(rebased.filter(([, { text, base }]) => text !== base));
   }
 
-  conflictsIn(draft: Draft): { path: string; theirs?: string; mine: string }[] {
+  conflictsIn(draft: Draft): { path: string; before?: string; after: string }[] {
     return Object.entries(this.pendingIn(draft)).flatMap(([path, { text, base }]) => {
       const theirs = this.disk.get(path)?.text;
-      return this.disk.has(path) && theirs !== base && theirs !== text ? { path, theirs, mine: text } : [];
+      return this.disk.has(path) && theirs !== base && theirs !== text ? { path, before: theirs, after: text } : [];
     });
   }
 
@@ -60,8 +64,25 @@ export class BlockFiles {
   opened(draft: Draft, path: string): Draft {
     if (path in this.pendingIn(draft)) return draft;
     const base = this.disk.get(path)?.text;
-    this.accepted.delete(path);
+    if (this.accepted.get(path) !== base) this.accepted.delete(path);
     return draft.withFiles({ ...draft.files, [path]: { text: base ?? "", base } });
+  }
+
+  /** The draft's text, with each file that has unsaved edits in its block. */
+  exported(draft: Draft): string {
+    const pending = this.pendingIn(draft);
+    const inline = (whole: Draft, item: StackFile["items"][number], index: number): Draft => {
+      const edit = item.file === undefined ? undefined : pending[this.paths.get(item.file) ?? ""];
+      return edit ? whole.with(["items", index], inlined(item, edit.text)) : whole;
+    };
+    return (draft.stack?.items ?? []).reduce(inline, draft).text;
+  }
+
+  /** The edit of a block that was deleted goes with it. In doubt, it stays. */
+  private mayName({ stack }: Draft, path: string): boolean {
+    return (
+      !stack || (stack.items ?? []).some(({ file }) => file !== undefined && (this.paths.get(file) ?? path) === path)
+    );
   }
 
   toSave(draft: Draft): NonNullable<Inputs["stacks"]["save"]["files"]> {

@@ -1,6 +1,7 @@
 /** The forms show a stack merged with its parents. This turns an edit of that into the least edit of its own file. */
 import type { Finding } from "../../shared/diagnostics.ts";
 import { isRecord, type JsonPath, ownValue, sameJson } from "../../shared/json.ts";
+import { formerIndex } from "../../shared/jsonc-edit.ts";
 import { addsUp, type Fields, holdsValues, idOf, isEntryList, merge } from "../../shared/merge.ts";
 import type { Heritage } from "../../shared/origins.ts";
 import { mayHoldMacros } from "../../shared/text.ts";
@@ -11,8 +12,11 @@ const LISTS: JsonPath[] = [["items"], ["regex", "rules"]];
 /** For any other text, an empty one is no value. */
 const MAY_BE_EMPTY: unknown[] = ["content", "name", "replace", "flags", "instructions", "mergeSeparator"];
 
-function valueAt(root: unknown, path: JsonPath): unknown {
-  return path.reduce((owner, step) => ownValue(owner, String(step)), root);
+export function valueAt(root: unknown, path: JsonPath): unknown {
+  return path.reduce(
+    (owner, step) => (Array.isArray(owner) ? (owner[Number(step)] as unknown) : ownValue(owner, String(step))),
+    root,
+  );
 }
 
 export function entriesAt(root: unknown, path: JsonPath): Fields[] {
@@ -122,9 +126,10 @@ export function ownEdits(inherited: Fields, own: Fields, shown: Fields, [path, v
   }
   const [, change, blank] = override(valueAt(parent, rest), [rest, value, unset]);
   const edit: OwnEdit = rest.length ? [[...at, ...rest], change, blank] : [at, { id, ...(change as Fields) }];
-  // Switching an item back leaves no trace.
+  // Switching an item off and on again leaves no trace.
   const isUndone =
     rest[0] === "enabled" &&
+    formerIndex(mine[known]) === undefined &&
     sameJson(value, parent.enabled ?? true) &&
     sameJson(without(mine[known] ?? {}, "enabled"), { id });
   if (isUndone) return [[list, mine.toSpliced(known, 1), []]];

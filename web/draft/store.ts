@@ -1,10 +1,12 @@
 import { defineStore } from "pinia";
 import { computed, ref, shallowRef, watch } from "vue";
-import type { JsonPath } from "../../shared/json.ts";
+import { type JsonPath, sameJson } from "../../shared/json.ts";
 import { Queue } from "../../shared/queue.ts";
 import { api, type Inputs, refusalOf } from "../connection/api.ts";
 import { useLive, useQuery } from "../connection/query.ts";
+import { t } from "../i18n/index.ts";
 import { useNavigation } from "../shell/navigation.ts";
+import { useNotices } from "../shell/notices.ts";
 import { baseName, downloadJson } from "../ui/files.ts";
 import { BlockFiles } from "./block-files.ts";
 import { DraftBuffer } from "./buffer.ts";
@@ -20,7 +22,7 @@ import {
 } from "./disk.ts";
 import { Draft, type FileEdits } from "./draft.ts";
 import { useHeritage } from "./heritage.ts";
-import { type OwnEdit, ownEdits } from "./overrides.ts";
+import { type OwnEdit, ownEdits, valueAt } from "./overrides.ts";
 import { sameDraft, Shelf, type Shelved } from "./shelf.ts";
 
 type SaveOptions = Pick<Inputs["stacks"]["save"], "revision" | "refuseErrors" | "sessionId">;
@@ -54,6 +56,7 @@ export const useDraft = defineStore("draft", () => {
       !isDeleted.value &&
       (buffer.base.value.revision !== saved.value?.revision || fileConflicts.value.length > 0),
   );
+  const isReadOnly = computed(() => saved.value?.scope === "package");
   /** Why the file gives no text. */
   const unreadable = computed(() => saved.value?.diagnostics.find(({ code }) => code === "unreadable")?.message);
   /** The stack's other drafts, which wait for the user to take or discard them. */
@@ -208,13 +211,16 @@ export const useDraft = defineStore("draft", () => {
   /** Takes a path in the stack as the forms show it. */
   function set(path: JsonPath, value: unknown, unset?: unknown, newFiles?: FileEdits): void {
     const [base, own, edit] = [inherited.value, buffer.stack.value, [path, value, unset] satisfies OwnEdit];
+    if (isReadOnly.value) return;
     for (const file in newFiles) files.accept(file, undefined);
     buffer.set(base && own && merged.value ? ownEdits(base, own, merged.value, edit) : [edit], newFiles);
+    if (base && value === undefined && !sameJson(valueAt(merged.value, path) ?? unset, unset))
+      useNotices().tell(t("inherit.stays"));
   }
 
   function download(version: "saved" | "draft"): void {
     const { file = "", text = "" } = saved.value ?? {};
-    downloadJson(baseName(file), version === "saved" ? text : buffer.current.value.text);
+    downloadJson(baseName(file), version === "saved" ? text : files.exported(buffer.current.value));
   }
 
   const refresh = (): Promise<void> => queue.run(sync);
@@ -246,11 +252,12 @@ export const useDraft = defineStore("draft", () => {
     fileConflicts,
     fileNamed: (name: string) => files.shown(buffer.current.value, name),
     typeInFile: (path: string, text: string) => buffer.typeInFile(files.opened(buffer.current.value, path), path, text),
-    overruleFiles: () => fileConflicts.value.forEach(({ path, theirs }) => files.accept(path, theirs)),
+    overruleFiles: () => fileConflicts.value.forEach(({ path, before }) => files.accept(path, before)),
     others,
     unreadable,
     isDirty,
     isStale,
+    isReadOnly,
     isDeleted,
     isSaving: computed(() => saving.value !== undefined),
     isSaveLate: computed(() => saving.value === "late"),

@@ -32,11 +32,13 @@ async function onInput({ target }: Event): Promise<void> {
   isTyping = false;
 }
 
-watch(model, (value) => {
+function showModel(): void {
   if (isTyping) return;
-  text.value = value ?? "";
+  text.value = model.value ?? "";
   refusal.value = undefined;
-});
+}
+
+watch(model, showModel);
 </script>
 
 <template>
@@ -52,6 +54,7 @@ watch(model, (value) => {
       :list="suggestions && `${control.id}-suggestions`"
       autocomplete="off"
       @input="onInput"
+      @blur="text || refusal || showModel()"
     />
     <datalist v-if="suggestions" :id="`${control.id}-suggestions`">
       <option v-for="value in suggestions" :key="value" :value />

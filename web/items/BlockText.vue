@@ -11,11 +11,12 @@ import { useDraft } from "../draft/store.ts";
 import CheckField from "../forms/CheckField.vue";
 import FieldNotes from "../forms/FieldNotes.vue";
 import { t } from "../i18n/index.ts";
-import { type Entry, isLocked } from "../lists/entries.ts";
+import type { Entry } from "../lists/entries.ts";
 import { useProblems } from "../preview/problems.ts";
 import { usePreview } from "../preview/store.ts";
 import { useTrial } from "../preview/trial.ts";
 import { useNavigation } from "../shell/navigation.ts";
+import { baseName } from "../ui/files.ts";
 import IconButton from "../ui/IconButton.vue";
 import { offsetOf } from "../workspace/tabs.ts";
 import { type ItemFile, syntaxOf } from "./item.ts";
@@ -32,7 +33,7 @@ const name = computed(() => (entry.value.content === undefined ? entry.value.fil
 const file = computed(() => (name.value ? draft.fileNamed(name.value) : undefined));
 const text = computed(() => file.value?.text ?? entry.value.content ?? "");
 const isTemplate = computed(() => entry.value.template ?? !name.value);
-const isReadOnly = computed(() => isLocked(entry) || (!!name.value && (!file.value || !!file.value.fault)));
+const isReadOnly = computed(() => entry.isLocked || (!!name.value && (!file.value || !!file.value.fault)));
 const found = computed(() => ["content", "file"].flatMap((key) => problems.under(formatPath([...entry.path, key]))));
 const marks = computed(() => {
   if (!problems.isCurrent) return undefined;
@@ -63,7 +64,9 @@ async function vocabulary(): Promise<Vocabulary> {
   <div class="block column">
     <div class="row small muted">
       <span class="title">{{ t("items.text") }}</span>
-      <code class="grow clip" :title="file?.path">{{ name }}</code>
+      <code class="grow clip" :title="file?.path">{{
+        name ?? (entry.isLocked ? baseName(entry.origin?.textFile ?? "") : "")
+      }}</code>
       <span v-if="isTemplate" class="clip">{{ t("items.completionHint", { braces: "\{\{" }) }}</span>
       <IconButton
         v-if="!name"

@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { Plug } from "@lucide/vue";
 import { computed } from "vue";
+import { inlined } from "../../shared/block-file.ts";
 import { useDraft } from "../draft/store.ts";
 import { t } from "../i18n/index.ts";
 import { type Entry, type RowLook, useEntries } from "../lists/entries.ts";
@@ -14,7 +15,12 @@ import ItemForm from "./ItemForm.vue";
 const draft = useDraft();
 const preview = usePreview();
 const problems = useProblems();
-const list = useEntries<ItemFile>("item", ["items"], () => draft.stack?.items ?? []);
+const list = useEntries<ItemFile>("item", ["items"], () => draft.stack?.items ?? [], withOwnText);
+
+function withOwnText(item: ItemFile): ItemFile {
+  const text = item.file === undefined ? undefined : draft.fileNamed(item.file)?.text;
+  return text === undefined ? item : inlined(item, text);
+}
 
 // Translated once for each role, and not for each row on every key.
 const words = computed(() => {

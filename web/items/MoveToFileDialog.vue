@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { ref } from "vue";
 import { withKeyRenamed } from "../../shared/jsonc-edit.ts";
-import { api } from "../connection/api.ts";
+import { api, refusalOf } from "../connection/api.ts";
 import { useDraft } from "../draft/store.ts";
 import TextField from "../forms/TextField.vue";
 import { t } from "../i18n/index.ts";
@@ -15,11 +15,18 @@ async function move(): Promise<void> {
   const index = draft.stack?.items.findIndex((item, at) => String(item.id ?? `item-${at + 1}`).trim() === id) ?? -1;
   const [item, file] = [draft.stack?.items[index], name.value?.trim()];
   if (!item || !file || !draft.saved) return;
-  const { path, text, template } = await api.parts.newFile.query({
-    id: draft.saved.selector,
-    name: file,
-    content: item.content ?? "",
-  });
+  const taken = new Error(t("blockFile.taken", { name: file }));
+  draft.settle();
+  const { path, text, template } = await api.parts.newFile
+    .query({
+      id: draft.saved.selector,
+      name: file,
+      content: item.content ?? "",
+    })
+    .catch((error: unknown) => {
+      throw refusalOf(error)?.code === "CONFLICT" ? taken : error;
+    });
+  if (path in draft.source.files) throw taken;
   const moved = {
     ...withKeyRenamed(item, "content", "file"),
     file,

@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { computed, ref } from "vue";
+import { computed, ref, watch } from "vue";
 import type { Scope } from "../../shared/selector.ts";
 import { api, type StackSummary } from "../connection/api.ts";
 import { useDraft } from "../draft/store.ts";
@@ -31,6 +31,9 @@ const base = parent ?? (draft.saved?.loadable && !draft.isDeleted ? draft.saved 
 const example = ref(parent ? EXTEND : suggested);
 const isChild = computed(() => example.value === EXTEND);
 const scope = ref<Scope>("project");
+/** A global stack cannot extend a project's. */
+const needsProject = computed(() => isChild.value && base?.scope === "project");
+watch(needsProject, () => (scope.value = "project"));
 const name = ref<string>();
 const id = ref<string>();
 
@@ -91,7 +94,7 @@ async function create(): Promise<void> {
       :options="examples"
       :hint="catalog.examples.find((it) => it.id === example)?.description"
     />
-    <ScopeField v-model="scope" />
+    <ScopeField v-if="!needsProject" v-model="scope" />
     <NoteBanner v-if="original && draft.isDirty" level="warning" :text="t('create.savedOnly')" />
     <template #actions>
       <button class="button primary">{{ t("create.submit") }}</button>

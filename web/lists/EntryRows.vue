@@ -48,8 +48,10 @@ function rowOf({ target }: Event): { row: number; entry?: Entry<Value>; box?: DO
 
 function onClick(event: MouseEvent): void {
   const { entry } = rowOf(event);
-  if (entry && event.target instanceof HTMLInputElement) list.toggle(entry);
-  else if (entry) list.select(entry.key);
+  if (!entry) return;
+  if (!(event.target instanceof HTMLInputElement)) list.select(entry.key);
+  else if (entry.isLocked && !entry.origin) event.preventDefault();
+  else list.toggle(entry);
 }
 
 function move(entry: Entry<Value>, to: number): void {

@@ -8,7 +8,7 @@ import ResizeHandle from "../ui/ResizeHandle.vue";
 import { matches } from "../ui/search.ts";
 import SearchBox from "../ui/SearchBox.vue";
 import { isNarrow } from "../ui/viewport.ts";
-import { type Entry, type EntryList, isLocked, type Listed, type RowLook } from "./entries.ts";
+import type { Entry, EntryList, Listed, RowLook } from "./entries.ts";
 import EntryOrigin from "./EntryOrigin.vue";
 import EntryRows from "./EntryRows.vue";
 
@@ -80,8 +80,8 @@ watch(
           />
         </div>
         <EntryOrigin v-if="list.selected.origin" :list :entry="list.selected" :origin="list.selected.origin" />
-        <div :key="list.selected.index" class="form scroll" :tabindex="isLocked(list.selected) ? 0 : undefined">
-          <fieldset :disabled="isLocked(list.selected)"><slot :entry="list.selected" /></fieldset>
+        <div :key="list.selected.index" class="form scroll" :tabindex="list.selected.isLocked ? 0 : undefined">
+          <fieldset :disabled="list.selected.isLocked"><slot :entry="list.selected" /></fieldset>
         </div>
       </template>
       <p v-else class="empty">{{ empty }}</p>
@@ -96,9 +96,5 @@ watch(
 
 h3 {
   padding-left: 6px;
-}
-
-fieldset {
-  display: contents;
 }
 </style>

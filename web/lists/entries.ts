@@ -26,6 +26,8 @@ export interface Entry<Value> {
   /** Present if a parent has it. */
   origin?: EntryOrigin;
   isOverridden?: boolean;
+  /** An inherited entry is edited only once it is overridden, and a package's never. */
+  isLocked?: boolean;
 }
 
 /** What a list shows of an entry. All plain values, so that a row is drawn again only when it has changed. */
@@ -58,11 +60,6 @@ export interface EntryList<Value> {
   revert(entry: Entry<Value>): void;
 }
 
-/** An inherited entry is edited only once it is overridden. */
-export function isLocked({ origin, isOverridden }: Entry<unknown>): boolean {
-  return origin !== undefined && !isOverridden;
-}
-
 function entriesOf<Value extends Listed>(values: Value[], path: JsonPath, noun: string): Entry<Value>[] {
   const keys = new Set<string>();
   return values.map((value, index) => {
@@ -77,12 +74,15 @@ export function useEntries<Value extends Listed>(
   noun: "item" | "rule",
   path: JsonPath,
   values: () => Value[],
+  /** Makes a new entry that shares nothing with the one that it was copied from. */
+  detached = (value: Value): Value => value,
 ): EntryList<Value> {
   const draft = useDraft();
   const navigation = useNavigation();
   const own = (): Fields[] => entriesAt(draft.own, path);
   const entries = computed(() => {
     const all = entriesOf(values(), path, noun);
+    if (draft.isReadOnly) return all.map((entry): Entry<Value> => ({ ...entry, isLocked: true }));
     if (!draft.heritage) return all;
     const origins = new Map(draft.heritage.origins[`${noun}s`].map((origin) => [origin.id, origin]));
     const ownIds = new Set(own().map(idOf));
@@ -90,6 +90,7 @@ export function useEntries<Value extends Listed>(
       ...entry,
       origin: origins.get(entry.key),
       isOverridden: ownIds.has(entry.key),
+      isLocked: !ownIds.has(entry.key),
     }));
   });
   const selected = computed(() => entries.value.find(({ key }) => key === navigation.place[noun]) ?? entries.value[0]);
@@ -103,7 +104,7 @@ export function useEntries<Value extends Listed>(
     add(value: Value): void {
       const taken = entries.value.map(({ key }) => key);
       const id = freeName(value.id, taken);
-      draft.set(path, values().toSpliced((selected.value?.index ?? -1) + 1, 0, { ...value, id }));
+      draft.set(path, values().toSpliced((selected.value?.index ?? -1) + 1, 0, { ...detached(value), id }));
       select(id);
       moveFocus("[data-focus=entry] input");
     },

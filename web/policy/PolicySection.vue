@@ -52,6 +52,9 @@ const shown = computed(() => known.filter(({ name, description }) => matches(sea
 function changeMode(next: List | "all"): void {
   const { allow, deny, ...rest } = policy.value ?? {};
   if (next === "all") draft.setOwn([resource], Object.keys(rest).length ? rest : undefined, {});
+  // An empty list in place of the parent's would allow everything.
+  else if (next === "allow" && inherited.value?.allow)
+    draft.setOwn([resource], { ...rest, allow: inherited.value.allow });
   else if (mode.value === "all") draft.setOwn([resource, next], []);
   else draft.setOwn([resource], withKeyRenamed(policy.value ?? {}, mode.value, next));
 }

@@ -1,21 +1,25 @@
 <script setup lang="ts">
 import { computed } from "vue";
+import { ownValue } from "../../shared/json.ts";
 import type { SecretSettings } from "../../shared/secrets-schema.ts";
 import { useDraft } from "../draft/store.ts";
 import CheckField from "../forms/CheckField.vue";
 import ChipsField from "../forms/ChipsField.vue";
 import { t } from "../i18n/index.ts";
+import { useLayers } from "../library/layers.ts";
 import { useProblems } from "../preview/problems.ts";
 import SecretList from "./SecretList.vue";
 
 const draft = useDraft();
+const layers = useLayers();
 const problems = useProblems();
 const settings = computed(() => draft.stack?.secrets);
 
 /** Sets the whole object, since removing its last key would remove it too, and so switch masking off. */
 function change(key: keyof SecretSettings, value: unknown): void {
-  const changed = { ...settings.value, [key]: value };
-  if (value === undefined) delete changed[key];
+  const byDefault = ["files", "env", "detect"].includes(key) ? true : [];
+  const changed = { ...settings.value, [key]: value ?? byDefault };
+  if ((value ?? ownValue(draft.inherited?.secrets, key)) === undefined) delete changed[key];
   draft.set(["secrets"], changed);
 }
 
@@ -28,13 +32,23 @@ function listOf(key: keyof SecretSettings): string[] | undefined {
 <template>
   <div class="scroll">
     <div class="settings form">
-      <CheckField
-        :model-value="settings !== undefined"
-        :label="t('secrets.enable')"
-        :hint="t('secrets.enableHint')"
-        :problems="problems.all.filter(({ path }) => path === 'secrets')"
-        @update:model-value="draft.set(['secrets'], $event ? {} : undefined)"
-      />
+      <fieldset :disabled="!!draft.inherited?.secrets">
+        <CheckField
+          :model-value="settings !== undefined"
+          :label="t('secrets.enable')"
+          :hint="t('secrets.enableHint')"
+          :problems="problems.all.filter(({ path }) => path === 'secrets')"
+          @update:model-value="draft.set(['secrets'], $event ? {} : undefined)"
+        />
+      </fieldset>
+      <p v-if="draft.inherited?.secrets" class="small muted">{{ t("secrets.byParent") }}</p>
+      <p
+        v-for="{ name, owner } in layers.all.filter(({ masks }) => masks)"
+        :key="`${owner} ${name}`"
+        class="small muted"
+      >
+        {{ t("secrets.byLayer", { name }) }}
+      </p>
       <template v-if="settings">
         <template v-for="source in ['files', 'env', 'detect'] as const" :key="source">
           <CheckField

@@ -23,6 +23,8 @@ import MenuButton from "../ui/MenuButton.vue";
 import { MODIFIER, saveDraft } from "./commands.ts";
 import { useNavigation } from "./navigation.ts";
 
+const OWNERS = { project: ["team", "me"], global: ["me", "global"], package: ["team", "me", "global"] } as const;
+
 defineProps<{ stack: StackSummary }>();
 const draft = useDraft();
 const layers = useLayers();
@@ -64,7 +66,7 @@ const navigation = useNavigation();
     </DropdownMenuItem>
     <DropdownMenuSeparator />
     <DropdownMenuCheckboxItem
-      v-for="owner in stack.scope === 'project' ? (['team', 'me'] as const) : (['team', 'me', 'global'] as const)"
+      v-for="owner in OWNERS[stack.scope]"
       :key="owner"
       :model-value="layers.isOn(stack.selector, owner)"
       :disabled="draft.isDeleted"

@@ -7,7 +7,7 @@ import { useDraft } from "../draft/store.ts";
 import { formatDateTime, t } from "../i18n/index.ts";
 import { useLibrary } from "../library/store.ts";
 import { useNotices } from "../shell/notices.ts";
-import DiffView from "../ui/DiffView.vue";
+import FileDiffs from "../ui/FileDiffs.vue";
 import { moveFocus } from "../ui/focus.ts";
 import ModalDialog from "../ui/ModalDialog.vue";
 import NoteBanner from "../ui/NoteBanner.vue";
@@ -26,7 +26,11 @@ const { data: versions, error } = useQuery(
   () => selector,
   (id) => api.stacks.revisions.query({ id }),
 );
-const onDisk = computed(() => (draft.isDeleted ? undefined : draft.saved?.revision));
+/** A version's revision goes on past its file's, if it has parents or text files. */
+const onDisk = computed(() => {
+  const { revision: ofFile } = (!draft.isDeleted && draft.saved) || {};
+  return versions.value?.find((it) => ofFile && it.revision.startsWith(ofFile))?.revision;
+});
 /** Until the user picks one, the newest that there is a point in restoring. */
 const revision = computed(() => {
   const known = versions.value?.map((version) => version.revision) ?? [];
@@ -37,6 +41,20 @@ const { data: version } = useQuery(
   () => revision.value,
   async (wanted) => ({ revision: wanted, ...(await api.stacks.revision.query({ id: selector, revision: wanted })) }),
 );
+
+const { data: present } = useQuery(
+  [],
+  () => onDisk.value,
+  (wanted) => api.stacks.revision.query({ id: selector, revision: wanted }),
+);
+const files = computed(() => [
+  { before: draft.settled.text, after: version.value?.text },
+  ...Object.entries(version.value?.files ?? {}).map(([path, after]) => ({
+    path,
+    before: draft.source.files[path] ?? present.value?.files?.[path],
+    after,
+  })),
+]);
 
 async function restore(): Promise<void> {
   // It stays the picked one, so that a second click does not restore what this one replaces.
@@ -73,7 +91,9 @@ function onRestore(): void {
         >
           <span class="number">{{ formatDateTime(it.savedAt) }}</span>
           <span class="row">
-            <code class="muted grow">{{ it.revision.slice(0, 8) }}</code>
+            <code class="muted grow">{{
+              it.revision.slice(0, 8) + it.revision.slice(16, 20).replace(/^./, "…$&")
+            }}</code>
             <span v-if="it.revision === onDisk" class="tag" data-tone="good">{{ t("versions.onDisk") }}</span>
           </span>
         </button>
@@ -92,9 +112,8 @@ function onRestore(): void {
           <History />{{ t("versions.restore") }}
         </button>
       </div>
-      <DiffView
-        :before="draft.settled.text"
-        :after="version.text"
+      <FileDiffs
+        :files
         :before-label="t(draft.saved ? 'versions.now' : 'library.deleted')"
         :after-label="t('versions.picked')"
       />

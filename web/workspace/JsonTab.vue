@@ -29,6 +29,8 @@ const marks = computed(() => {
 
 <template>
   <CodeEditor
+    :key="String(draft.isReadOnly)"
+    :readonly="draft.isReadOnly"
     :model-value="draft.current.text"
     :label="t('workspace.rawJson')"
     :extensions="jsonLanguage"

@@ -7,12 +7,13 @@ import TextField from "../forms/TextField.vue";
 import { t } from "../i18n/index.ts";
 import IconButton from "../ui/IconButton.vue";
 
-const { name, value, taken, syntax } = defineProps<{
+const { name, value, taken, syntax, isInherited } = defineProps<{
   name: string;
   value: unknown;
   taken: string[];
   syntax: Syntax;
   allowsJson: boolean;
+  isInherited: boolean;
 }>();
 const emit = defineEmits<{ rename: [name: string]; change: [value: unknown]; remove: [] }>();
 
@@ -27,6 +28,7 @@ watch(
 );
 
 function refuseName(next: string): string | undefined {
+  if (isInherited) return t("inherit.nameFixed");
   if (!next) return t("values.nameMissing");
   if (syntax === "templates" ? !/^[A-Za-z_][\w-]*$/.test(next) : /::|[{}]/.test(next))
     return t(syntax === "templates" ? "values.notPath" : "values.notMacro");

@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { Plus } from "@lucide/vue";
 import { computed } from "vue";
+import { ownValue } from "../../shared/json.ts";
 import { withKeyRenamed } from "../../shared/jsonc-edit.ts";
 import { useDraft } from "../draft/store.ts";
 import { t } from "../i18n/index.ts";
@@ -22,7 +23,7 @@ function add(): void {
 }
 
 function rename(name: string, next: string): void {
-  draft.set([field], withKeyRenamed(draft.stack?.[field] ?? {}, name, next));
+  draft.setOwn([field], withKeyRenamed(draft.own?.[field] ?? {}, name, next));
 }
 
 function remove(name: string, index: number): void {
@@ -42,6 +43,7 @@ function remove(name: string, index: number): void {
       :key="index"
       data-focus="value"
       :name
+      :is-inherited="ownValue(draft.inherited?.[field], name) !== undefined"
       :value
       :taken="names.toSpliced(index, 1)"
       :syntax="syntaxOf(draft.stack)"

@@ -66,13 +66,23 @@ watchEffect(() => {
       @update:model-value="navigation.go({ tab: $event })"
     >
       <template #items><ItemsTab /></template>
-      <template #values><ValuesTab :field="valuesKey" /></template>
-      <template #context><ContextTab /></template>
+      <template #values
+        ><fieldset :disabled="draft.isReadOnly"><ValuesTab :field="valuesKey" /></fieldset
+      ></template>
+      <template #context
+        ><fieldset :disabled="draft.isReadOnly"><ContextTab /></fieldset
+      ></template>
       <template #lore><LoreTab /></template>
-      <template #model><ModelTab /></template>
+      <template #model
+        ><fieldset :disabled="draft.isReadOnly"><ModelTab /></fieldset
+      ></template>
       <template #regex><RulesTab /></template>
-      <template #policy><PolicyTab /></template>
-      <template #secrets><SecretsTab /></template>
+      <template #policy
+        ><fieldset :disabled="draft.isReadOnly"><PolicyTab /></fieldset
+      ></template>
+      <template #secrets
+        ><fieldset :disabled="draft.isReadOnly"><SecretsTab /></fieldset
+      ></template>
       <template #json>
         <div v-if="draft.unreadable" class="empty">
           <h3>{{ t("draft.unreadable") }}</h3>

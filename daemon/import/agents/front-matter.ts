@@ -1,6 +1,6 @@
 import { parseDocument } from "yaml";
+import { bodyOf } from "../../../shared/block-file.ts";
 import { isRecord } from "../../../shared/json.ts";
-import { bodyOf } from "../../store/text-files.ts";
 
 const LONGEST_FRONT_MATTER = 64 * 1024;
 

@@ -1,4 +1,5 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
+import { bodyOf } from "../../../shared/block-file.ts";
 import { AGENT_LIST, mayHoldAgents } from "../../../shared/agent-files.ts";
 import { countLevel, type Diagnostic, summarizeDiagnostics } from "../../../shared/diagnostics.ts";
 import { errorText, ForgeError } from "../../../shared/errors.ts";
@@ -9,7 +10,6 @@ import type { StackFile } from "../../../shared/stack-schema.ts";
 import { countOf, listOf, printable, shorten } from "../../../shared/text.ts";
 import { decodeText, readBytes, realLocation } from "../../store/files.ts";
 import { requireLoaded, type Resolution } from "../../store/resolve.ts";
-import { bodyOf } from "../../store/text-files.ts";
 import type { Conversion, ImportRequest } from "../conversion.ts";
 import { identityOf, Importer, type ImportResult, type ImportStore } from "../importer.ts";
 import { reportName } from "../sillytavern/draft.ts";
