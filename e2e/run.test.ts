@@ -214,3 +214,27 @@ test("the promptfoo provider gives the reply, usage, cost, check and diff, or an
     { error: expect.stringContaining("max_cost") },
   ]);
 });
+
+test("the patch has the exact bytes, also of a tracked file that git ignores", async ({ project }) => {
+  prepareRuns(project);
+  project.write(".gitignore", "*.gen\n");
+  project.write("k.gen", "old\n");
+  git(project, "init", "-q");
+  git(project, "add", "--force", "k.gen");
+  project.provider.willReply(bash(String.raw`printf 'na\357ve\n' > k.gen`));
+  const { report } = await run(project, "--stack", "none", "Go.");
+
+  git(project, "apply", report.runs[0].files.diff);
+  expect(readFileSync(project.path("k.gen"), "latin1")).toBe("naïve\n");
+});
+
+test("a stack that Pi would refuse costs no other stack's run", async ({ project }) => {
+  prepareRuns(project);
+  project.writeStack({ ...saying("big", "Big."), model: "no/such" });
+  const refusal = async () => (await run(project, "--stack", "none", "--stack", "big", "Go.")).report.error.message;
+  expect(await refusal()).toContain('Pi has no model "no/such"');
+  project.write(".pi/settings.json", {});
+  expect(await refusal()).toContain(`${project.dir} are skipped`);
+  expect(project.provider.requests).toEqual([]);
+  expect((await project.cli("run", "--stack", "none", "--stack", "none", "Go.")).code).toBe(2);
+});

@@ -67,7 +67,9 @@ export function install(pi: ExtensionAPI, lib: PiLibrary): void {
   pi.on("agent_settled", () => current?.turns.endRun());
   pi.on("context_with_system", async ({ messages }, ctx) => {
     try {
-      return { messages: await sessionOf(ctx).turns.shape(messages, ctx.signal) };
+      const { story, turns } = sessionOf(ctx);
+      story.beforeRequest();
+      return { messages: await turns.shape(messages, ctx.signal) };
     } catch (error) {
       stopRequest(ctx, error);
       return { messages: messages.filter(({ role }) => role === "system") };

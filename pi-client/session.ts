@@ -91,7 +91,7 @@ export class Session implements LinkListener {
     this.capture = new PayloadCapture({ link, output, selection });
     this.snapshots = new Snapshots({ host, project: paths.project, branch, tools, models, selection, turns, secrets });
     this.tries = new Tries(host, paths, this.snapshots);
-    this.story = new Story({ host, link, branch, selection, output });
+    this.story = new Story({ host, link, branch, selection, secrets, output });
 
     tools.follow({ isReload: reason === "reload" });
     if (reason === "fork") link.inBackground(models.followBranch());
@@ -107,7 +107,10 @@ export class Session implements LinkListener {
   async followBranch(): Promise<void> {
     const left = this.branch.model;
     this.branch.read();
+    const wasLifted = this.secrets.isLifted;
     this.secrets.followBranch();
+    if (this.secrets.isLifted && !wasLifted && !this.story.isSwiping)
+      this.output.warn("Masking was lifted at this point of the conversation. /preset secrets on brings it back.");
     const switched = this.models.followBranch(left);
     this.tools.follow();
     this.protection.followBranch();

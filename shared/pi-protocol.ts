@@ -64,8 +64,8 @@ export interface Requirements extends ModelChoice {
   finalizedRoles: string[];
   /** The model may see a file with a rule's replacement in it, and write that back. */
   guardsFiles: boolean;
-  /** How many greetings the user can pick from. */
-  greetings: number;
+  /** The first words of each greeting that the user can pick. */
+  greetings: string[];
   /** Macros run in what the user types. */
   expandsTyped: boolean;
 }

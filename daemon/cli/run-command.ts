@@ -1,5 +1,6 @@
 import { constants } from "node:os";
 import { type Command, InvalidArgumentError } from "commander";
+import { errorText } from "../../shared/errors.ts";
 import { dollars } from "../../shared/requests.ts";
 import { countOf, listOf, printable, shorten, table } from "../../shared/text.ts";
 import type { Difference, Measure, Run, RunOptions, RunProgress, RunReport, StackResult } from "../runs/contract.ts";
@@ -80,8 +81,14 @@ async function runTask(_project: Project, task: string, flags: Flags, command: C
     process.on(name, () => process.once("exit", () => (process.exitCode = 128 + constants.signals[name])));
   }
   // The other commands start faster without it.
-  const { run } = await import("../runs/run.ts");
-  const report = await run({ ...options, task, stacks, cwd, onProgress: progressTeller(stacks.length * flags.repeat) });
+  const [{ run }, { checkSettings }] = await Promise.all([import("../runs/run.ts"), import("../runs/contract.ts")]);
+  const settings = { ...options, task, stacks, cwd };
+  try {
+    checkSettings(settings);
+  } catch (error) {
+    command.error(`error: ${errorText(error)}`);
+  }
+  const report = await run({ ...settings, onProgress: progressTeller(stacks.length * flags.repeat) });
   return { data: report, text: reportText(report, flags.check !== undefined), failed: !report.ok };
 }
 

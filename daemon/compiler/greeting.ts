@@ -1,6 +1,11 @@
+import { ownValue } from "../../shared/json.ts";
 import { isGreeting, type KeptMessage } from "../../shared/kept.ts";
 import type { RenderedItem } from "../../shared/plan.ts";
+import { staticValues } from "../../shared/render-context.ts";
 import type { Item, Stack } from "../../shared/stack-schema.ts";
+import { shorten } from "../../shared/text.ts";
+
+const FIRST_WORDS_CHARS = 70;
 
 type Greeting = Item & Pick<KeptMessage, "role">;
 
@@ -11,6 +16,12 @@ export function isGreetingItem(item: Item): item is Greeting {
 /** What the user can pick from, enabled or not. */
 export function greetingItems({ items }: Stack): Greeting[] {
   return items.filter(isGreetingItem);
+}
+
+/** For a list to pick from. An item may only name the value that holds its text. */
+export function firstWordsOf(stack: Stack, { content = "" }: Item): string {
+  const named = ownValue(staticValues(stack), /^\{\{(\w+)\}\}$/.exec(content)?.[1] ?? "");
+  return shorten((typeof named === "string" ? named : content).replace(/\s+/g, " "), FIRST_WORDS_CHARS);
 }
 
 /** The items that open this conversation, each with its copy if its macros have run. */

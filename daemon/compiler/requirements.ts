@@ -2,7 +2,7 @@ import type { Requirements } from "../../shared/pi-protocol.ts";
 import { staticValues } from "../../shared/render-context.ts";
 import type { Stack } from "../../shared/stack-schema.ts";
 import { dialectOf, homeOf, PORTABLE_DIALECT } from "./dialects/index.ts";
-import { greetingItems } from "./greeting.ts";
+import { firstWordsOf, greetingItems } from "./greeting.ts";
 import { fileRules } from "./regex/markers.ts";
 import { coverageKey, finalizeRules, messageRules, requestRules } from "./regex/selection.ts";
 
@@ -34,7 +34,7 @@ export function requirementsOf(stack: Stack): Requirements {
     requestRules: requestRules(stack).map((rule) => ({ id: rule.id, key: coverageKey(rule) })),
     finalizedRoles: finalizeRules(stack).flatMap((rule) => rule.roles ?? []),
     guardsFiles: fileRules(stack).length > 0,
-    greetings: greetingItems(stack).length,
+    greetings: greetingItems(stack).map((item) => firstWordsOf(stack, item)),
     expandsTyped: dialectOf(stack).expandsTyped,
   };
   known.set(stack, requirements);

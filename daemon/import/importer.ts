@@ -5,11 +5,11 @@ import { ForgeError } from "../../shared/errors.ts";
 import { ownValue } from "../../shared/json.ts";
 import { parseSelector, PORTABLE_ID, type Scope } from "../../shared/selector.ts";
 import type { Stack } from "../../shared/stack-schema.ts";
-import { countOf, printable, quote } from "../../shared/text.ts";
+import { countOf, listOf, printable, quote } from "../../shared/text.ts";
 import type { Paths } from "../lifecycle/paths.ts";
 import { decodeText, readBytes, requireInside } from "../store/files.ts";
 import type { Library, StackEntry } from "../store/library.ts";
-import { bookFile } from "../store/lorebooks.ts";
+import { bookFile, namedBooks } from "../store/lorebooks.ts";
 import { requireLoaded, type Resolution, resolveStack, standsAlone } from "../store/resolve.ts";
 import { StackVersion } from "../store/stack-version.ts";
 import { requireValidId, type StackWriter } from "../store/writer.ts";
@@ -95,6 +95,12 @@ export class Importer {
     };
     const isBookTaken =
       book !== undefined && existsSync(book.file) && !readBytes(book.file).equals(Buffer.from(book.text));
+    const readers = isBookTaken ? this.readersOf(book.file, file) : [];
+    if (readers.length && kind !== "lorebook") {
+      const message = `${listOf(readers, "and")} would get this card's lore in place of the lorebook ${quote(book?.name)}. Give another id with --id.`;
+      throw new ForgeError("CONFLICT", message);
+    }
+    if (readers.length) draft.notes.push(`The lorebook that it replaces is also used by ${listOf(readers, "and")}.`);
     if (isBookTaken && !request.overwrite && !request.dryRun) {
       const remedy = kind === "lorebook" ? "Rename the file" : "Give another id with --id";
       throw new ForgeError(
@@ -161,6 +167,13 @@ export class Importer {
       throw new ForgeError("CONFLICT", `The ${scope} stack ${quote(id)} already exists. ${remedy}`);
     }
     return { scope, id, existing };
+  }
+
+  private readersOf(book: string, besides: string): string[] {
+    const others = this.store.library.list(OWNER).filter(({ version }) => version.file !== besides);
+    return others.flatMap(({ selector, version }) =>
+      namedBooks(version).some(({ file }) => file === book) ? selector : [],
+    );
   }
 
   private parentOf({ scope, existing }: Target, selector: string): Parent {

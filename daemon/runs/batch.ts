@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { formatDiagnostic } from "../../shared/diagnostics.ts";
 import { errorText, ForgeError } from "../../shared/errors.ts";
@@ -13,11 +13,12 @@ import { prepareStateFolder } from "../lifecycle/state-folder.ts";
 import { Remembered } from "../store/remembered.ts";
 import { type ChildOptions, runChild } from "./child.ts";
 import type { Run, Settings } from "./contract.ts";
-import { HeadlessPi } from "./headless-pi.ts";
+import { HeadlessPi, requireUsable } from "./headless-pi.ts";
 import { removeFolder, type Scratch } from "./scratch.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 const KEPT_OUTPUT_CHARS = 100_000;
+const PATCH = "changes.diff";
 
 async function shell(command: string, options: ChildOptions): Promise<{ exitCode: number; output: string }> {
   let output = "";
@@ -33,7 +34,7 @@ function save(run: Omit<Run, "files">, folder: string, session: string): Run {
   };
   const files = {
     reply: write("reply.md", run.reply),
-    diff: write("changes.diff", run.diff),
+    diff: existsSync(join(folder, PATCH)) ? join(folder, PATCH) : write(PATCH, ""),
     session: existsSync(session) ? session : undefined,
     check: run.check ? write("check.log", run.check.output) : undefined,
   };
@@ -43,6 +44,7 @@ function save(run: Omit<Run, "files">, folder: string, session: string): Run {
 /** Makes the runs of one task, each in a copy with a daemon of its own. */
 export class Batch {
   private readonly pis: HeadlessPi[] = [];
+  private rehearsal?: Promise<void>;
 
   constructor(
     private readonly settings: Settings,
@@ -89,17 +91,20 @@ export class Batch {
         throw new Error(`The setup failed with exit code ${prepared.exitCode}.\n${prepared.output}`.trim());
       daemon = this.startDaemon(ownPaths);
       daemon.catch(() => undefined);
-      // Pi refuses its own stack if it must, so it can start meanwhile. A typo in another stack must cost no money.
-      if (settings.stacks.length > 1) await daemon;
+      // Pi refuses its own stack if it must, so it can start meanwhile. A fault in another stack must cost no money.
+      const where = { copy, original: snapshot.original };
+      if (settings.stacks.length > 1) {
+        await daemon;
+        await (this.rehearsal ??= step("Pi", (options) => requireUsable(settings, where, options)));
+      }
       const changes = await snapshot.watch(copy);
       mkdirSync(folder, { recursive: true });
       try {
-        await step("Pi", (options) =>
-          pi.work(settings, { stack, session, copy, original: snapshot.original }, options),
-        );
+        await step("Pi", (options) => pi.work(settings, { stack, session, ...where }, options));
       } finally {
         await daemon;
-        outcome.diff = await changes();
+        await changes(join(folder, PATCH));
+        outcome.diff = readFileSync(join(folder, PATCH), "utf8");
       }
       const checked = check && (await step("The check", (options) => shell(check, options)));
       if (checked) outcome.check = { passed: !checked.exitCode, ...checked };

@@ -1,8 +1,10 @@
 import { join } from "node:path";
+import { ForgeError } from "../../shared/errors.ts";
 import { RUN_VARIABLE, type RunCopy } from "../../shared/pi-protocol.ts";
 import type { ProviderUsage } from "../../shared/replies.ts";
 import { billOf } from "../../shared/requests.ts";
-import { type ChildOptions, runChild } from "./child.ts";
+import { meansNoStack } from "../../shared/selector.ts";
+import { type ChildOptions, type Ending, runChild } from "./child.ts";
 import type { Settings, Spending } from "./contract.ts";
 
 const OURS = "pi-forge: ";
@@ -42,6 +44,47 @@ export function spendingOf(usages: ProviderUsage[]): Pick<Spending, "cost" | "to
   return { ...billOf(usages), tokens: { ...parts, total: Object.values(parts).reduce((a, b) => a + b) } };
 }
 
+type Place = Omit<RunCopy, "extension">;
+
+/** What it prints names the project, since the copy is gone by the time that is read. */
+async function runPi(
+  own: string[],
+  { model, approve }: Settings,
+  place: Place,
+  options: ChildOptions,
+): Promise<Ending> {
+  const copy: RunCopy = { ...place, extension: join(import.meta.dirname, "pi-forge.ts") };
+  const args = [
+    "--mode",
+    "json",
+    "-e",
+    copy.extension,
+    ...(model ? ["--model", model] : []),
+    ...(approve ? ["--approve"] : []),
+  ];
+  const ending = await runChild("pi", [...args, ...own], { ...options, env: { [RUN_VARIABLE]: JSON.stringify(copy) } });
+  const stderr = ending.stderr
+    .replaceAll(place.copy, place.original)
+    .replaceAll("start Pi with --approve", "give pi-forge run --approve");
+  if (stderr.includes('Flag "--stack" conflicts'))
+    throw new Error(`${stderr.split("\n")[0]}\nIf that is an older pi-forge, update it with pi update.`);
+  return { ...ending, stderr };
+}
+
+/** Has a Pi take up each stack, with no request. Only Pi knows what it trusts, and which models it has. */
+export async function requireUsable(settings: Settings, place: Place, options: ChildOptions): Promise<void> {
+  // With --model, a stack's own model does not count.
+  const commands = settings.stacks
+    .filter((id) => !meansNoStack(id))
+    .map((id) => `/forge ${settings.model ? "validate" : "use"} ${id}`);
+  const { exitCode, stderr } = await runPi(["--no-session", "--stack=none", ...commands], settings, place, options);
+  const ours = stderr
+    .split("\n")
+    .filter((line) => line.startsWith(OURS))
+    .map((line) => line.slice(OURS.length));
+  if (exitCode) throw new ForgeError("UNPROCESSABLE_CONTENT", ours.join("\n") || stderr.trim());
+}
+
 /** One task in the Pi on the PATH. What it has said and spent can be read at any time, also after an error. */
 export class HeadlessPi {
   warnings: string[] = [];
@@ -64,29 +107,23 @@ export class HeadlessPi {
   }
 
   async work(
-    { task, model, approve }: Settings,
-    { stack, session, ...place }: { stack: string; session: string } & Omit<RunCopy, "extension">,
+    settings: Settings,
+    { stack, session, ...place }: { stack: string; session: string } & Place,
     options: ChildOptions,
   ): Promise<void> {
-    const copy: RunCopy = { ...place, extension: join(import.meta.dirname, "pi-forge.ts") };
-    const args = ["--mode", "json", "--session", session, "-e", copy.extension, `--stack=${stack}`];
-    if (model) args.push("--model", model);
-    if (approve) args.push("--approve");
     const start = performance.now();
-    const { exitCode, stderr } = await runChild("pi", args, {
+    const { exitCode, stderr } = await runPi(["--session", session, `--stack=${stack}`], settings, place, {
       ...options,
-      env: { [RUN_VARIABLE]: JSON.stringify(copy) },
       // As an argument, a task that starts with - or @ would be an option or a file.
-      input: task,
+      input: settings.task,
       onOutput: (text) => this.read(text),
     }).finally(() => (this.seconds = (performance.now() - start) / 1000));
 
     const lines = stderr.split("\n");
     this.warnings = lines.flatMap((line) => (line.startsWith(OURS) ? line.slice(OURS.length) : []));
     const last = this.replies.at(-1);
-    if (stderr.includes('Flag "--stack" conflicts'))
-      throw new Error(`${lines[0]}\nIf that is an older pi-forge, update it with pi update.`);
-    if (exitCode || !last) throw new Error(stderr.trim() || `Pi ended with exit code ${exitCode} and no reply.`);
+    if (exitCode) throw new Error(stderr.trim() || `Pi ended with exit code ${exitCode}.`);
+    if (!last) throw new Error(`Pi made no request.\n${stderr}`.trim());
     // Pi's JSON mode exits with 0 after these.
     if (last.stopReason === "error" || last.stopReason === "aborted")
       throw new Error(last.errorMessage ?? `The request ended as "${last.stopReason}".`);

@@ -20,8 +20,8 @@ export interface Snapshot {
   original: string;
   leftOut: string[];
   copyTo(folder: string): Promise<void>;
-  /** Notes how a copy stands. The result gives what has changed since, as a patch. */
-  watch(copy: string): Promise<() => Promise<string>>;
+  /** Notes how a copy stands. The result writes what has changed since into a file, as a patch. */
+  watch(copy: string): Promise<(patch: string) => Promise<void>>;
 }
 
 /** A link to something in `from` leads to that thing's copy, so that no write through it reaches the original. */
@@ -132,9 +132,14 @@ export async function takeSnapshot(project: string, scratch: string, signal: Abo
       await runChild("git", [...INTO_ONE_PACK, "add", "--all", "--ignore-errors"], options);
       return (await git(["write-tree"], options)).trim();
     };
+    const trackedAnyway = ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"];
+    const input = repository && (await git(trackedAnyway, { cwd: copy, signal }));
+    if (input) await runChild("git", ["update-index", "--add", "--remove", "-z", "--stdin"], { ...options, input });
     const before = await record();
-    return async () =>
-      git(["-c", "core.quotePath=false", "diff-tree", "-p", "--binary", before, await record()], options);
+    return async (patch) => {
+      const compare = ["diff-tree", "-p", "--binary", `--output=${patch}`, before, await record()];
+      await git(["-c", "core.quotePath=false", ...compare], options);
+    };
   };
   return { original, leftOut, copyTo: (folder) => copyTree(files, folder, signal), watch };
 }

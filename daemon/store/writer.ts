@@ -8,12 +8,14 @@ import { quote } from "../../shared/text.ts";
 import { log } from "../lifecycle/log.ts";
 import { type Paths, stackFileNames } from "../lifecycle/paths.ts";
 import { STATE_REMEDY } from "../lifecycle/state-folder.ts";
-import { readBytes, realLocation, renameFile, requireInside, writeAtomically } from "./files.ts";
+import { decodeText, readBytes, realLocation, renameFile, requireInside, writeAtomically } from "./files.ts";
 import type { Dependents } from "./dependents.ts";
 import type { Library, Placed, StackEntry } from "./library.ts";
+import { bookFile, namedBooks } from "./lorebooks.ts";
 import { isProfileFile } from "./profile.ts";
 import type { Revisions } from "./revisions.ts";
 import { loadFailure, StackVersion } from "./stack-version.ts";
+import type { Whole } from "./whole.ts";
 import { withFilesInlined } from "./block-files.ts";
 
 const OWNER = { trusted: true };
@@ -140,7 +142,18 @@ export class StackWriter {
       name: name ?? value.name,
       autoActivate: value.autoActivate === false ? false : undefined,
     };
+    if (whole) this.copyBooks(version, whole, parseSelector(selector).scope ?? "project");
     return this.create(selector, rewriteJsonc(text, copy), { checksWhole: true });
+  }
+
+  /** A copy in another scope looks for its lorebooks there. */
+  private copyBooks(version: StackVersion, { texts }: Whole, scope: Scope): void {
+    for (const { name, file } of namedBooks(version)) {
+      const [target, text = ""] = [bookFile(join(this.folder(scope), "copy.json"), name), texts[file]];
+      if (!existsSync(target)) this.writeFile(scope, target, text);
+      else if (decodeText(readBytes(target)) !== text)
+        throw new ForgeError("CONFLICT", `${target} is another lorebook of the same name. Rename one of the two.`);
+    }
   }
 
   /** A parent or a layer goes only by `force`. */

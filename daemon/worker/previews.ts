@@ -37,6 +37,13 @@ export interface Trial {
   running?: boolean;
 }
 
+const ONLY_MACROS: Finding = {
+  level: "error",
+  code: "empty-message",
+  path: [],
+  message: "The message holds only macros. Pi runs them, and sends nothing.",
+};
+
 function notesOn({ messages }: RequestView, { traits }: Facts, isStopped: boolean): PreviewNote[] {
   const notes: PreviewNote[] = [];
   if (traits?.takesImages === false && messages.some(({ images }) => images)) {
@@ -234,7 +241,8 @@ export class Previews {
       conversation,
       place: trial.path ? { ...place, files: [this.inProject(trial.path)] } : place,
     });
-    return { ...laidOut, facts, message: said.text };
+    const findings = typed?.trim() && !said.text.trim() ? [...laidOut.findings, ONLY_MACROS] : laidOut.findings;
+    return { plan: laidOut.plan, findings, facts, message: said.text };
   }
 
   private factsWithoutPi(stack: Stack): Facts {

@@ -61,3 +61,18 @@ test("validate warns of a secret in a block, and does not print it", async ({ pr
     expect.stringContaining("holds the secret API_KEY"),
   ]);
 });
+
+test("going back to where masking was lifted says so, and a swipe stays masked", async ({ project, start }) => {
+  project.writeStack(MASKING);
+  const pi = await start();
+  pi.answer = () => ({ confirmed: true });
+  await pi.ask(API_KEY);
+  await pi.command("/preset secrets off");
+  await pi.ask("two");
+  await pi.command("/preset secrets on");
+  const [swiped] = await pi.requestsOf(() => pi.command("/swipe"));
+  expect(swiped?.messages[0]?.text).toMatch(/^\[secret:API_KEY/);
+
+  await pi.session.navigateTree(pi.session.getUserMessagesForForking()[1]!.entryId);
+  expect(pi.notices).toContain("Masking was lifted at this point");
+});

@@ -79,7 +79,10 @@ describe("the greeting", () => {
     const request = await pi.ask("one");
     expect(request.messages.filter(({ role }) => role === "assistant")).toMatchObject([{ text: "Rain today." }]);
     expect(request.system).toMatch(/A tired surveyor\.[^]*Mira ferries Ren Ito\./);
-    expect(await pi.command("/preset greeting 2")).toContain("fixed after the first turn");
+    expect(await pi.command("/preset greeting 2")).toContain("fixed once the conversation has begun");
+    await pi.command("/preset off");
+    await pi.command("/preset default");
+    expect(texts(await pi.ask("two"))).toContain("Rain today.");
   });
 
   test("follows an edit until the first turn, in the preview too", async ({ project, start }) => {
@@ -137,6 +140,28 @@ test("typed macros run once, as previewed, and only in SillyTavern syntax", asyn
   expect(await pi.turn("{{addvar::gold::1}}")).toEqual([]);
   expect((await pi.ask("two")).system).toBe("Gold: 6");
 
+  await pi.ask("three{{incvar::gold}}");
+  expect((await swipe(pi)).system).toBe("Gold: 7");
+  await pi.turn("{{setvar::gold::50}}");
+  expect([await swipe(pi), await swipe(pi)]).toMatchObject(Array(2).fill({ system: "Gold: 50" }));
+  await pi.session.navigateTree(pi.session.getUserMessagesForForking().at(-1)!.entryId);
+  expect((await pi.ask("again")).system).toBe("Gold: 6");
+  expect((await pi.preview("{{deletevar::gold}}")).notes).toContainEqual(expect.objectContaining({ code: "stopped" }));
+
   await pi.command("/preset plain");
   expect(texts(await pi.ask(message)).at(-1)).toBe(message);
+});
+
+test("a card's lorebook follows a fork to the global folder, and is not replaced under another stack", async ({
+  project,
+}) => {
+  const withLore = (content: string) =>
+    card({ character_book: { entries: [{ keys: [], content, constant: true, enabled: true }] } });
+  await project.cli("import", project.write("Mira.json", withLore("TIDE")));
+  await project.cli("fork", "mira", "global:away");
+  expect((await project.cli("preview", "global:away")).stdout).toContain("TIDE");
+
+  await project.cli("fork", "mira", "copy");
+  const { stderr } = await project.cli("import", project.write("Mira.json", withLore("MOON")), "--overwrite");
+  expect(stderr).toContain("project:copy would get this card's lore");
 });

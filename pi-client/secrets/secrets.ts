@@ -37,6 +37,10 @@ export class Secrets {
     this.memory = new SecretMemory(host);
   }
 
+  get isLifted(): boolean {
+    return this.memory.liftedUnder !== undefined;
+  }
+
   followBranch(): void {
     this.memory = new SecretMemory(this.host);
     this.current = this.lastRequest = undefined;

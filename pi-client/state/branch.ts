@@ -2,7 +2,7 @@ import type { CustomEntry, SessionEntry } from "@earendil-works/pi-coding-agent"
 import { isDialogue } from "../../shared/conversation.ts";
 import type { Facts, Scene } from "../../shared/facts.ts";
 import { isRecord, ownValue, type Variables } from "../../shared/json.ts";
-import type { KeptMessage } from "../../shared/kept.ts";
+import { isGreeting, type KeptMessage } from "../../shared/kept.ts";
 import type { LoreTimer } from "../../shared/lore.ts";
 import type { ModelChoice, Requirements, ShownGreeting } from "../../shared/pi-protocol.ts";
 import type { Host } from "../host.ts";
@@ -47,7 +47,7 @@ export class BranchState {
   variables: Variables = {};
   tools?: HeldTools;
   model?: HeldModel;
-  /** All since the last switch of stack. The list is replaced, never edited. */
+  /** The list is replaced, never edited. */
   kept: KeptMessage[] = [];
   protection: Protection = { hidingRules: [] };
   scene: Scene = {};
@@ -69,13 +69,7 @@ export class BranchState {
     const choice = ownValue(chosen, "activeStackId");
     this.choice = typeof choice === "string" && choice ? choice : undefined;
     this.isAutomatic = ownValue(chosen, "automatic") === true;
-    const switchedAt = branch.findLastIndex(
-      (entry) => isOfType(entry, CHOICE_ENTRY) && !ownValue(entry.data, "continues"),
-    );
-    this.kept = branch.slice(switchedAt + 1).flatMap((entry) => {
-      const messages = isOfType(entry, KEPT_ENTRY) && ownValue(entry.data, "messages");
-      return Array.isArray(messages) ? (messages as KeptMessage[]) : [];
-    });
+    this.kept = keptOn(branch);
     const variables = ownValue(newest(VARIABLES_ENTRY).data, "variables");
     this.variables = isRecord(variables) ? variables : {};
     const model = newest(MODEL_ENTRY).data;
@@ -119,7 +113,7 @@ export class BranchState {
       ...(isAutomatic && { automatic: true }),
       ...(continues && { continues }),
     });
-    if (!continues) this.kept = [];
+    if (!continues) this.kept = keptOn(this.host.ctx.sessionManager.getBranch());
     [this.choice, this.isAutomatic] = [selector, isAutomatic];
   }
 
@@ -131,6 +125,14 @@ export class BranchState {
 
   setVariables(variables: Variables): void {
     this.variables = this.store(VARIABLES_ENTRY, { variables }, { variables: this.variables }).variables;
+  }
+
+  /** Stores what the user's typed macros have set, or with null removed, so that a swipe can do it again. */
+  setTyped(typed: Variables): void {
+    if (!Object.keys(typed).length) return;
+    const entries = Object.entries({ ...this.variables, ...typed });
+    this.variables = Object.fromEntries(entries.filter(([name]) => ownValue(typed, name) !== null));
+    this.host.pi.appendEntry(VARIABLES_ENTRY, { variables: this.variables, typed });
   }
 
   setScene(scene: Scene): void {
@@ -171,8 +173,29 @@ export class BranchState {
   }
 }
 
+export function typedIn(entries: SessionEntry[]): Variables {
+  const changes = entries.map((entry) => isOfType(entry, VARIABLES_ENTRY) && ownValue(entry.data, "typed"));
+  return Object.fromEntries(changes.filter(isRecord).flatMap((typed) => Object.entries(typed)));
+}
+
 function isOfType(entry: SessionEntry, type: string): entry is CustomEntry {
   return entry.type === "custom" && entry.customType === type;
+}
+
+/** All since the last switch of stack, and the greeting that this stack had if it was active before. */
+function keptOn(branch: SessionEntry[]): KeptMessage[] {
+  const greetings = new Map<unknown, KeptMessage[]>();
+  let kept: KeptMessage[] = [];
+  let selector: unknown;
+  for (const entry of branch) {
+    const messages = isOfType(entry, KEPT_ENTRY) && ownValue(entry.data, "messages");
+    if (Array.isArray(messages)) kept.push(...(messages as KeptMessage[]));
+    if (!isOfType(entry, CHOICE_ENTRY)) continue;
+    greetings.set(selector, kept.filter(isGreeting));
+    selector = ownValue(entry.data, "activeStackId");
+    if (!ownValue(entry.data, "continues")) kept = greetings.get(selector) ?? [];
+  }
+  return kept;
 }
 
 function isHeldModel(data: unknown): data is HeldModel {
