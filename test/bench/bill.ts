@@ -24,7 +24,7 @@ const CASES = [
 ] as const;
 
 /** What the input of twenty turns costs, in plain input tokens. */
-async function billFor(project: Project, usesTools: boolean, stock: boolean): Promise<number> {
+export async function billFor(project: Project, usesTools: boolean, stock: boolean): Promise<number> {
   const { provider } = project;
   const pi = project.startPi({ api: "anthropic", stock, args: stock ? [] : ["--stack", "billed"] });
   provider.requests.length = 0;
