@@ -95,6 +95,8 @@ export interface Sync {
   kept: { from: number; append: KeptMessage[] };
   /** Left out while they are unchanged. */
   facts?: Facts;
+  /** For the request log, since the Pi masks the request itself. It is null for none, and left out while unchanged. */
+  masking?: Masking | null;
 }
 
 export interface Choice {
@@ -126,8 +128,6 @@ export interface PlanRequest {
   sync: Sync;
   place: TurnPlace;
   variables?: Variables;
-  /** For the request log. The Pi masks the request itself. */
-  masking?: Masking;
   /** Handed back to a daemon that lost it in the middle of a turn. */
   turn?: string;
 }

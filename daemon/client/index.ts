@@ -3,7 +3,7 @@ export { BUILD } from "../lifecycle/build.ts";
 export { hasProjectModules, hasProjectStacks, hasStacks, mayHaveLayers } from "../lifecycle/folders.ts";
 export { isInside, type Paths, pathsFor } from "../lifecycle/paths.ts";
 export { SecretKey } from "../secrets/key.ts";
-export { Masker } from "../secrets/masker.ts";
+export { type AllMasked, Masker } from "../secrets/masker.ts";
 export { isEnvFile, SecretSources } from "../secrets/sources.ts";
 export { digestsOf, MESSAGES_PER_DIGEST } from "./digest.ts";
 export { errorCode } from "./error-code.ts";

@@ -4,6 +4,7 @@ import type { HistoryMessage } from "../../shared/conversation.ts";
 import { isRecord } from "../../shared/json.ts";
 import type { KeptMessage } from "../../shared/kept.ts";
 import type { PlanRequest, PiStatus } from "../../shared/pi-protocol.ts";
+import type { Masking } from "../../shared/secrets.ts";
 import { THINKING_LEVELS } from "../../shared/stack-schema.ts";
 import type { Reply } from "../sessions/attached-pi.ts";
 import { selector } from "./trpc.ts";
@@ -60,6 +61,7 @@ export const sync = z.object({
   redated: z.array(z.tuple([count, z.number()])),
   kept: z.object({ from: count, append: z.array(opaque<KeptMessage>()) }),
   facts: opaque<NonNullable<PlanRequest["sync"]["facts"]>>().optional(),
+  masking: opaque<Masking>().nullish(),
 });
 
 export const planRequest: z.ZodType<PlanRequest, PlanRequest> = z.object({
@@ -77,6 +79,5 @@ export const planRequest: z.ZodType<PlanRequest, PlanRequest> = z.object({
     isSwipe: z.boolean().optional(),
   }),
   variables: opaque<NonNullable<PlanRequest["variables"]>>().optional(),
-  masking: opaque<NonNullable<PlanRequest["masking"]>>().optional(),
   turn: z.string().optional(),
 });

@@ -27,6 +27,13 @@ export interface Masked {
   hits: Hit[];
 }
 
+export interface AllMasked<Value> {
+  value: Value;
+  hits: Hit[];
+  /** False once the masker has learnt another value. */
+  isCurrent: () => boolean;
+}
+
 type PartFinder = ReturnType<typeof partFinder>;
 
 interface Matcher {
@@ -100,9 +107,25 @@ export class Masker {
     }
   }
 
-  mask(text: string): Masked {
+  /** Searches and masks each text that `build` passes through `mask`. It runs again until nothing new is learnt. */
+  async maskAll<Value>(build: (mask: (text: string) => string) => Value): Promise<AllMasked<Value>> {
+    const known = this.secrets.length;
+    const unsearched: string[] = [];
+    const hits: Hit[] = [];
+    const value = build((text) => {
+      const entry = this.searched.get(text);
+      if (!entry?.findParts || entry.findParts !== this.findParts) unsearched.push(text);
+      const masked = this.mask(text, entry);
+      for (const hit of masked.hits) hits.push(hit);
+      return masked.text;
+    });
+    await this.search(unsearched);
+    const isCurrent = (): boolean => this.secrets.length === known;
+    return isCurrent() ? { value, hits, isCurrent } : this.maskAll(build);
+  }
+
+  mask(text: string, entry = this.searched.get(text)): Masked {
     const matcher = (this.matcher ??= this.newMatcher());
-    const entry = this.searched.get(text);
     if (entry?.masked && entry.matcher === matcher) return entry.masked;
     const hits = this.hitsIn(text, matcher);
     const stretches = hits.map(

@@ -6,6 +6,7 @@ import type { KeptMessage } from "../../shared/kept.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { EarlierCopy, PlanAnswer, SentPart, SentPatch, SentPlan, Sync } from "../../shared/pi-protocol.ts";
 import { joinPieces, type Patch, type Plan, type RenderedTurn } from "../../shared/plan.ts";
+import type { Masking } from "../../shared/secrets.ts";
 import { digestsOf, MESSAGES_PER_DIGEST } from "../client/digest.ts";
 import { RewrittenText } from "../compiler/regex/rewritten-text.ts";
 import { RequestTrace } from "./request-trace.ts";
@@ -50,6 +51,7 @@ export function encodePlan<PatchForm>(
 /** The worker's copy of one Pi's conversation. It is only a cache: the Pi sends all of it again when asked. */
 export class Conversation {
   readonly trace = new RequestTrace();
+  masking?: Masking;
   private kept: KeptMessage[] = [];
   private version = 0;
   private messages: HistoryMessage[] = [];
@@ -59,7 +61,7 @@ export class Conversation {
   private sent: Patch[] = [];
   private serial = 0;
 
-  update({ base, version, keep, append, redated, kept, facts = this.facts }: Sync): {
+  update({ base, version, keep, append, redated, kept, facts = this.facts, masking = this.masking }: Sync): {
     facts: Facts;
     messages: HistoryMessage[];
     kept: KeptMessage[];
@@ -69,6 +71,7 @@ export class Conversation {
     this.sent.length = keep;
     this.version = version;
     this.facts = facts;
+    this.masking = masking ?? undefined;
     this.messages = this.messages.slice(0, keep).concat(append);
     for (const [index, timestamp] of redated) Object.assign(this.messages[index] ?? {}, { timestamp });
     this.kept = this.kept.slice(0, kept.from).concat(kept.append);

@@ -11,6 +11,7 @@ import type {
   Sync,
 } from "../../shared/pi-protocol.ts";
 import type { RuleCount } from "../../shared/plan.ts";
+import type { Masking } from "../../shared/secrets.ts";
 import { viewsOf } from "../compiler/history.ts";
 import { layOut, untouchedPlan } from "../compiler/layout.ts";
 import { checkPatterns } from "../compiler/lint/policy.ts";
@@ -66,7 +67,8 @@ export class Jobs {
   ): Promise<{ answer?: PlanAnswer; findings: Finding[] }> {
     const conversation = this.conversations.of(audience.pi.clientId);
     const { facts, messages, kept } = conversation.update(request.sync);
-    const { place, variables = {}, masking } = request;
+    const { place, variables = {} } = request;
+    const { masking } = conversation;
     this.maskers.expect(masking);
     const stack = digest === undefined ? undefined : this.stacks.get(digest);
     const situation = { facts, conversation: messages, place, kept };
@@ -147,7 +149,7 @@ export class Jobs {
   }
 
   /** An entry whose texts cannot be masked goes without them. */
-  private log({ change, ...entry }: ReturnType<RequestTrace["entryFor"]>, masking: PlanRequest["masking"]): void {
+  private log({ change, ...entry }: ReturnType<RequestTrace["entryFor"]>, masking: Masking | undefined): void {
     this.logging = this.logging.then(async () => {
       const shown = change && (await this.maskers.showing(masking, change).catch(() => undefined));
       this.host.logRequest({ ...entry, change: shown });

@@ -77,13 +77,9 @@ export class Maskers {
     };
   }
 
-  /** Runs `build` twice: to learn which texts it shows, and to show them masked. */
+  /** `build` may run twice. */
   async showing<Result>(masking: Masking | undefined, build: (show: Show) => Result): Promise<Result> {
-    const texts: string[] = [];
-    const plain = build((text) => (texts.push(text), text));
-    if (!masking) return plain;
-    const masker = await this.searching(masking, texts);
-    return build((text) => masker.mask(text).text);
+    return masking ? (await this.maskerFor(masking).maskAll(build)).value : build((text) => text);
   }
 
   /** `sources` are the conversation's texts before the rules, which the Pi searches too. */
@@ -154,10 +150,7 @@ export class Maskers {
 
   private async maskedByAll(text: string): Promise<string> {
     let masked = text;
-    for (const masker of [...this.recent.values()]) {
-      await masker.search([masked]);
-      masked = masker.mask(masked).text;
-    }
+    for (const masker of [...this.recent.values()]) masked = (await masker.maskAll((mask) => mask(masked))).value;
     return masked;
   }
 

@@ -76,3 +76,26 @@ test("going back to where masking was lifted says so, and a swipe stays masked",
   await pi.session.navigateTree(pi.session.getUserMessagesForForking()[1]!.entryId);
   expect(pi.notices).toContain("Masking was lifted at this point");
 });
+
+test("a value that only the stack's new text gives away is masked in the older history, and in the log", async ({
+  project,
+  start,
+}) => {
+  const value = "Zq81mmP0x7Lk22Vb9Tt4";
+  project.writeStack(MASKING);
+  const pi = await start();
+  await pi.ask(`Note ${value}`);
+  await pi.ask(`Again, with ${API_KEY}`);
+  project.writeStack(saying("default", `Send Bearer ${value} and ${API_KEY}`, { secrets: {} }));
+
+  const { raw, messages } = await pi.ask("Go on");
+  expect(messages[0]?.text).toMatch(/^Note \[secret:bearer:/);
+  expect(raw).not.toContain(value);
+  await pi.ask("And on");
+  project.writeStack(saying("default", `Only ${API_KEY}`, { secrets: {} }));
+  await pi.ask("Last");
+  const { requests } = await project.connect();
+  const logged = await Promise.all((await requests.list.query()).map(({ id }) => requests.get.query({ id })));
+  expect(JSON.stringify(logged)).toContain("Only [secret:API_KEY:");
+  expect(JSON.stringify(logged)).not.toContain(API_KEY);
+});

@@ -1,9 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
 import { type DaemonApi, digestsOf, MESSAGES_PER_DIGEST } from "../../daemon/client/index.ts";
 import type { HistoryMessage } from "../../shared/conversation.ts";
 import { ForgeError } from "../../shared/errors.ts";
 import type { Facts } from "../../shared/facts.ts";
 import type { KeptMessage } from "../../shared/kept.ts";
 import type { PlanAnswer, PlanRequest, SentPatch, SentPlan, StackRef, Sync } from "../../shared/pi-protocol.ts";
+import type { Masking } from "../../shared/secrets.ts";
 import type { Message, PiLibrary } from "../host.ts";
 import { hasOutline, outline, wrappingOf } from "./outline.ts";
 
@@ -13,6 +15,7 @@ export interface Subject {
   kept: KeptMessage[];
   /** Not known before the first run. */
   facts?: Facts;
+  masking?: Masking;
   withText: boolean;
 }
 
@@ -28,7 +31,7 @@ function withoutText(message: HistoryMessage): HistoryMessage {
 /** Knows what the daemon has of a conversation, so that only the rest is sent. */
 export class ConversationSync {
   private known: HistoryMessage[] = [];
-  private sent?: { facts?: string; kept: KeptMessage[]; withText: boolean };
+  private sent?: { facts?: string; masking?: Masking | null; kept: KeptMessage[]; withText: boolean };
   private version = 0;
   private lastKey = 0;
 
@@ -59,7 +62,7 @@ export class ConversationSync {
     return { ...outline(message, ++this.lastKey), ...wrappingOf(message, this.lib) };
   }
 
-  update({ messages, kept, facts, withText }: Subject): Sync {
+  update({ messages, kept, facts, masking, withText }: Subject): Sync {
     const changed = messages.findIndex((message, index) => !hasOutline(message, this.known[index]));
     const unchanged = changed < 0 ? messages.length : changed;
     const added = messages.slice(unchanged).map((message) => this.outlineOf(message));
@@ -73,7 +76,7 @@ export class ConversationSync {
     const previous = withText && !this.sent?.withText ? undefined : this.sent;
     const keep = previous ? unchanged : 0;
     const append = this.known.slice(keep);
-    this.sent = { facts: JSON.stringify(facts), kept, withText };
+    this.sent = { facts: JSON.stringify(facts), masking: masking ?? null, kept, withText };
     const from = previous?.kept.every((copy, index) => copy === kept[index]) ? previous.kept.length : 0;
     return {
       base: previous ? this.version : 0,
@@ -83,6 +86,7 @@ export class ConversationSync {
       redated,
       kept: { from, append: kept.slice(from) },
       facts: previous?.facts === this.sent.facts ? undefined : facts,
+      masking: isDeepStrictEqual(previous?.masking, this.sent.masking) ? undefined : this.sent.masking,
     };
   }
 }

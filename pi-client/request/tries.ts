@@ -82,10 +82,8 @@ export class Tries {
     );
     // The session's own masker would remember a draft's settings.
     const masker = masking && Masker.of(SecretKey.load(this.paths), masking);
-    const masked = async <Value>(value: Value, map: Mapper<Value>): Promise<Value> => {
-      await masker?.search(textsOf(value, map));
-      return masker ? map(value, (text) => masker.mask(text).text) : value;
-    };
+    const masked = async <Value>(value: Value, map: Mapper<Value>): Promise<Value> =>
+      masker ? (await masker.maskAll((mask) => map(value, mask))).value : value;
     await masker?.search(textsOf([...taken.messages, asked], mapMessages));
     const takesUpdates = ownValue(model.compat, "supportsMidConvoSystemMessages") === true;
     const messages = masker ? withNote(await masked(planned, mapMessages), takesUpdates) : planned;

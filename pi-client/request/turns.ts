@@ -157,6 +157,7 @@ export class Turns {
       messages,
       kept: branch.kept,
       facts: { ...prompt.ofRequest(messages, stack ?? {}), ...branch.story },
+      masking,
       withText: stack?.needsText ?? false,
     };
     const request = {
@@ -171,7 +172,6 @@ export class Turns {
         isSwipe: turn.isSwipe,
       },
       variables: kind === "first" ? branch.variables : undefined,
-      masking,
       turn: turn.rendered,
     };
     const latest = { id: request.requestId, subject, place: request.place, turn };
@@ -182,6 +182,7 @@ export class Turns {
       return prompt.asPiWouldSend(all);
     }
     try {
+      if (masking) secrets.maskAhead(all);
       const answer = await link.call((api) => planner.plan(api, subject, request), { signal });
       [this.latest, turn.isPresumed] = [latest, false];
       turn.rendered ??= answer.turn;

@@ -1,5 +1,6 @@
+import { setImmediate } from "node:timers/promises";
 import type { ToolCallEvent } from "@earendil-works/pi-coding-agent";
-import { isEnvFile, Masker, type Paths, SecretKey, SecretSources } from "../../daemon/client/index.ts";
+import { type AllMasked, isEnvFile, Masker, type Paths, SecretKey, SecretSources } from "../../daemon/client/index.ts";
 import { errorText } from "../../shared/errors.ts";
 import { ownValue } from "../../shared/json.ts";
 import type { SecretsOf } from "../../shared/pi-protocol.ts";
@@ -9,7 +10,7 @@ import { type Host, type Message, storedMessages } from "../host.ts";
 import { targetText, toolTarget } from "../request/tool-files.ts";
 import { SecretMemory } from "./memory.ts";
 import { restoreCall } from "./restore.ts";
-import { mapJson, mapMessages, type Mapper, mapPayload, rewrittenIn, textsOf, withNote } from "./texts.ts";
+import { mapJson, mapMessages, type Mapper, mapPayload, textsOf, withNote } from "./texts.ts";
 
 export class MaskingError extends Error {
   constructor(cause: unknown) {
@@ -28,7 +29,8 @@ export class Secrets {
   private memory: SecretMemory;
   private current?: Current;
   private readonly namedFiles = new Set<string>();
-  private lastRequest?: { opened: Current; hits: Hit[] };
+  private lastRequest?: { opened: Current; messages: Message[] };
+  private ahead?: { masker: Masker; stored: Message[]; masked: Promise<AllMasked<Message[]> | undefined> };
 
   constructor(
     private readonly host: Host,
@@ -70,10 +72,18 @@ export class Secrets {
     return (
       settings && {
         settings,
-        secrets: this.open(settings).masker.secrets,
+        secrets: [...this.open(settings).masker.secrets],
         remembered: [...this.memory.masked.values()],
       }
     );
+  }
+
+  /** Uses the wait for the daemon's plan, since most stored messages are sent as they are. */
+  maskAhead(stored: Message[]): void {
+    const { masker } = this.current ?? {};
+    if (!masker) return;
+    const masked = setImmediate().then(() => masker.maskAll((mask) => mapMessages(stored, mask)));
+    this.ahead = { masker, stored, masked: masked.catch(() => undefined) };
   }
 
   /**
@@ -81,11 +91,18 @@ export class Secrets {
    * that they were made from, where a credential may still have the shape that a rule has taken from it.
    */
   async maskRequest(messages: Message[], stored: Message[], stack: SecretsOf | undefined): Promise<Message[]> {
-    this.lastRequest = undefined;
+    const { ahead } = this;
+    this.lastRequest = this.ahead = undefined;
     const opened = this.openUnder(stack);
     if (!opened) return messages;
-    const { value, hits } = await this.run(opened, messages, mapMessages, rewrittenIn(stored, messages));
-    this.lastRequest = { opened, hits };
+    const isAhead = ahead?.masker === opened.masker && ahead.stored === stored;
+    const early = (isAhead && (await ahead.masked)) || (await this.run(opened, stored, mapMessages));
+    this.remember(opened, early.hits);
+    const done = new Map(stored.map((message, index) => [message, early.value[index]]));
+    const { value } = await this.run(opened, messages, (all, mask) =>
+      all.flatMap((message) => (early.isCurrent() && done.get(message)) || mapMessages([message], mask)),
+    );
+    this.lastRequest = { opened, messages };
     return withNote(value, ownValue(this.host.ctx.model?.compat, "supportsMidConvoSystemMessages") === true);
   }
 
@@ -150,33 +167,23 @@ export class Secrets {
   /** With the hits of the last request, or before any those of the conversation. */
   async count(settings: SecretSettings): Promise<SecretCount[]> {
     const { masker } = this.open(settings);
-    if (this.lastRequest) return masker.count(this.lastRequest.hits);
-    const texts = textsOf(storedMessages(this.host), mapMessages);
-    await masker.search(texts);
-    return masker.count(texts.flatMap((text) => masker.mask(text).hits));
+    const messages = this.lastRequest?.messages ?? storedMessages(this.host);
+    return masker.count((await masker.maskAll((mask) => mapMessages(messages, mask))).hits);
   }
 
-  private async run<Value>(
-    { masker, key }: Current,
-    original: Value,
-    map: Mapper<Value>,
-    sources: string[] = [],
-  ): Promise<{ value: Value; hits: Hit[] }> {
-    await masker.search(textsOf(original, map).concat(sources)).catch((error: unknown) => {
-      throw new MaskingError(error);
-    });
-    const hits: Hit[] = [];
-    const value = map(original, (text) => {
-      const masked = masker.mask(text);
-      for (const hit of masked.hits) hits.push(hit);
-      return masked.text;
-    });
-    this.memory.remember(
-      hits.map(({ secret }) => secret),
-      key.id,
-      masker.settings,
-    );
-    return { value, hits };
+  private async run<Value>(opened: Current, original: Value, map: Mapper<Value>): Promise<AllMasked<Value>> {
+    const masked = await opened.masker
+      .maskAll((mask) => map(original, mask))
+      .catch((error: unknown) => {
+        throw new MaskingError(error);
+      });
+    this.remember(opened, masked.hits);
+    return masked;
+  }
+
+  private remember({ masker, key }: Current, hits: Hit[]): void {
+    const prints = hits.map(({ secret }) => secret);
+    this.memory.remember(prints, key.id, masker.settings);
   }
 
   private openUnder(stack: SecretsOf | undefined): Current | undefined {

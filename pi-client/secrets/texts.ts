@@ -12,6 +12,11 @@ export type Mapper<Value> = (value: Value, change: Change) => Value;
 const NO_SIGNATURE = /^(?:reasoning(?:_content|_text)?)?$/;
 /** Other fields of a schema name its properties, and must go on matching them. */
 const SCHEMA_TEXT = new Set(["description", "title", "default", "examples", "enum", "const"]);
+const BLOCK_TEXT = new Map<unknown, string>([
+  ["text", "text"],
+  ["toolCall", "arguments"],
+  ["thinking", "thinking"],
+]);
 const PAYLOAD_TEXT = new Set([
   "text",
   "content",
@@ -23,14 +28,16 @@ const PAYLOAD_TEXT = new Set([
 ]);
 
 function mapFields<Value>(value: Value, map: (child: unknown, key: string) => unknown): Value {
-  let copy: Record<string, unknown> | undefined;
-  for (const key of Object.keys(value as object)) {
-    const child = (value as Record<string, unknown>)[key];
-    const mapped = map(child, key);
-    if (mapped !== child)
-      (copy ??= (Array.isArray(value) ? [...value] : { ...value }) as Record<string, unknown>)[key] = mapped;
+  if (Array.isArray(value)) {
+    const mapped = value.map((child) => map(child, ""));
+    return (mapped.every((child, index) => child === value[index]) ? value : mapped) as Value;
   }
-  return (copy ?? value) as Value;
+  let copy: Value | undefined;
+  for (const key in value) {
+    const mapped = map(value[key], key) as Value[typeof key];
+    if (mapped !== value[key]) (copy ??= { ...value })[key] = mapped;
+  }
+  return copy ?? value;
 }
 
 function isContainer(value: unknown): value is object {
@@ -58,12 +65,13 @@ function mapTool(tool: Tool, change: Change): Tool {
   return mapFields(tool, walk);
 }
 
+function isSigned({ redacted, thinkingSignature }: Record<string, unknown>): boolean {
+  return Boolean(redacted) || !NO_SIGNATURE.test((thinkingSignature as string | undefined) ?? "");
+}
+
 function mapBlock(block: Record<string, unknown>, change: Change, keepsSigned: boolean): unknown {
-  const isUnsigned =
-    !keepsSigned || (!block.redacted && NO_SIGNATURE.test((block.thinkingSignature as string | undefined) ?? ""));
-  const field = { text: "text", toolCall: "arguments", thinking: isUnsigned ? "thinking" : undefined }[
-    block.type as string
-  ];
+  const field = BLOCK_TEXT.get(block.type);
+  if (field === "thinking" && keepsSigned && isSigned(block)) return block;
   const mapped = field && mapJson(block[field], change);
   return field && mapped !== block[field] ? { ...block, [field]: mapped } : block;
 }
@@ -118,13 +126,4 @@ export function withNote(messages: Message[], takesUpdates: boolean): Message[] 
   const carrier = messages[index];
   if (carrier?.role !== "system") return [{ role: "system", content: SECRETS_NOTE, timestamp: 0 }, ...messages];
   return messages.with(index, { ...carrier, sections: { ...carrier.sections, [SECRETS_SECTION]: SECRETS_NOTE } });
-}
-
-/** The texts of those stored messages that are not sent as they are. */
-export function rewrittenIn(stored: Message[], sent: Message[]): string[] {
-  const asTheyAre = new Set(sent);
-  return textsOf(
-    stored.filter((message) => !asTheyAre.has(message)),
-    mapMessages,
-  );
 }

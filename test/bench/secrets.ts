@@ -11,7 +11,7 @@ const VALUES = Array.from({ length: 200 }, (_, n) =>
   createHash("sha256").update(String(n)).digest("base64").slice(0, 32),
 );
 const MESSAGES = 1000;
-const WARM_UP_TURNS = 3;
+const WARM_UP_TURNS = 10;
 const PAUSE_MS = 50;
 
 /** Every fifth holds a value. */
@@ -38,7 +38,7 @@ export async function* secrets(project: Project): AsyncGenerator<Figure> {
     return at - since;
   };
   for (let warmUp = 0; warmUp < 2 * WARM_UP_TURNS; warmUp++) await time(warmUp % 2 === 0);
-  yield await againstStock("Turn at 1,000 messages, 200 secrets and detection", { pairs: 21, limit: 1.3 }, time);
+  yield await againstStock("Turn at 1,000 messages, 200 secrets and detection", { pairs: 61, limit: 1.3 }, time);
   await Promise.all([ourPi.quit(), stockPi.quit()]);
 
   project.write("AGENTS.md", prose(`Rules, with ${VALUES[0]}.`, 1024));
