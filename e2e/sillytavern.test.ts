@@ -44,7 +44,7 @@ test("a preset with a card reaches the model as SillyTavern sends it, turn after
   const first = await pi.ask("I am {{user}}.");
   expect([first.tools, first.body.temperature]).toEqual([[], 0.8]);
   expect(first.system).toBe("You are Mira.\n\nMira keeps the light.\n\n[New chat]");
-  expect(lines(first)).toEqual(["assistant: Ahoy.", "user: Stay with Ren.", "user: I am {{user}}.", "user: Turn 1."]);
+  expect(lines(first)).toEqual(["assistant: Ahoy.", "user: Stay with Ren.", "user: I am Ren.", "user: Turn 1."]);
 
   // Variables are the session's, so they outlive the daemon. A tool follow-up runs no macro again.
   await project.killDaemon();
@@ -52,7 +52,7 @@ test("a preset with a card reaches the model as SillyTavern sends it, turn after
   const [second, followUp] = await pi.turn("Any boats?");
   const expected = [
     "assistant: Ahoy.",
-    "user: I am {{user}}.",
+    "user: I am Ren.",
     "assistant: Welcome.",
     "user: Stay with Ren.",
     "user: Any boats?",

@@ -78,9 +78,12 @@ test("the scout can only read, and forgets what is old", async () => {
 });
 
 test("the patcher drops earlier thinking and puts the project's rules beside the request", async () => {
-  const { tools, messages } = await run("patcher", { conversation: [user("one"), assistant(THINKING), user("fix")] });
+  const { tools, messages } = await run("patcher", {
+    conversation: [user("one"), assistant(THINKING), user("fix")],
+    facts: { contextFiles: [{ path: "AGENTS.md", content: "Use tabs." }] },
+  });
   expect(tools).toEqual(["read", "bash", "edit"]);
-  expect(messages).toEqual(["user: one", expect.stringMatching(/^user: <project_context>.*>\n\nfix$/s)]);
+  expect(messages).toEqual(["user: one", expect.stringMatching(/^user: <project_context>.*Use tabs.*>\n\nfix$/s)]);
 });
 
 test("the payload lab shows runtime values and masks addresses", async () => {
