@@ -1,6 +1,6 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -121,4 +121,9 @@ test("the demo shows a request with no stack and with one, and ends by itself of
   expect(stdout).toMatch(
     /offline[^]*with no stack[^]*bash[^]*use reviewer[^]*You review code[^]*scripted comparison[^]*none +1\/1[^]*thrifty +1\/1[^]*http:\/\/127\.0\.0\.1/,
   );
+});
+
+test("Pi loads no schema library, since the daemon checks the files", () => {
+  const hasZod = (file: string) => readFileSync(join(ROOT, "dist", file), "utf8").includes("$ZodError");
+  expect([hasZod("daemon.js"), hasZod("extension.js")]).toEqual([true, false]);
 });

@@ -14,6 +14,8 @@ export const PI_SECTIONS = [
   "cwd",
 ];
 
+export const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+
 export const SECTION_SEPARATOR = "\n\n";
 
 export interface Section {

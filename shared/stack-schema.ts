@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { THINKING_LEVELS } from "./facts.ts";
 import { type Lorebook, loreSchema } from "./lorebook.ts";
 import { secretsSchema } from "./secrets-schema.ts";
 import { listOf, quote } from "./text.ts";
@@ -87,8 +88,6 @@ const policyShape = {
   allow: names.optional().describe("Only these names. * is a wildcard."),
   deny: names.optional().describe("Everything but these names. * is a wildcard."),
 };
-
-export const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
 
 const samplingSchema = z.looseObject({
   temperature: z.number().min(0).max(2).optional().describe("Higher is more random."),

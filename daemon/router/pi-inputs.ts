@@ -1,11 +1,11 @@
 import * as z from "zod";
 import type { Registrations } from "../../shared/catalog.ts";
 import type { HistoryMessage } from "../../shared/conversation.ts";
+import { THINKING_LEVELS } from "../../shared/facts.ts";
 import { isRecord } from "../../shared/json.ts";
 import type { KeptMessage } from "../../shared/kept.ts";
 import type { PlanRequest, PiStatus } from "../../shared/pi-protocol.ts";
 import type { Masking } from "../../shared/secrets.ts";
-import { THINKING_LEVELS } from "../../shared/stack-schema.ts";
 import type { Reply } from "../sessions/attached-pi.ts";
 import { selector } from "./trpc.ts";
 

@@ -41,7 +41,8 @@ function authored(entry: SentMessage, imageSource: Message | undefined, stack: A
 export function textOr(original: string, part: SentPart | undefined): string {
   if (!Array.isArray(part)) return typeof part === "string" ? part : original;
   const [head, middle, tail] = part;
-  return original.slice(0, head) + middle + original.slice(original.length - tail);
+  // Unlike +, this copies at once, which may be while the user types.
+  return [original.slice(0, head), middle, original.slice(original.length - tail)].join("");
 }
 
 /** A copy of the message with the patch's text, and without the parts that the patch removes. */

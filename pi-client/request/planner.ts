@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { type DaemonApi, digestsOf, MESSAGES_PER_DIGEST } from "../../daemon/client/index.ts";
-import type { HistoryMessage } from "../../shared/conversation.ts";
+import { type HistoryMessage, readText } from "../../shared/conversation.ts";
 import { ForgeError } from "../../shared/errors.ts";
 import type { Facts } from "../../shared/facts.ts";
 import type { KeptMessage } from "../../shared/kept.ts";
 import type { PlanAnswer, PlanRequest, SentPatch, SentPlan, StackRef, Sync } from "../../shared/pi-protocol.ts";
 import type { Masking } from "../../shared/secrets.ts";
 import type { Message, PiLibrary } from "../host.ts";
+import { textOr } from "./apply-plan.ts";
 import { hasOutline, outline, wrappingOf } from "./outline.ts";
 
 /** What the daemon must have of a conversation. */
@@ -30,7 +31,7 @@ function withoutText(message: HistoryMessage): HistoryMessage {
 
 /** Knows what the daemon has of a conversation, so that only the rest is sent. */
 export class ConversationSync {
-  private known: HistoryMessage[] = [];
+  protected known: HistoryMessage[] = [];
   private sent?: { facts?: string; masking?: Masking | null; kept: KeptMessage[]; withText: boolean };
   private version = 0;
   private lastKey = 0;
@@ -98,6 +99,15 @@ function outOfStep(): ForgeError {
   return new ForgeError("PRECONDITION_FAILED", "The plan builds on an answer that never arrived.");
 }
 
+/** A held patch has its whole texts, or each request would put them together anew. */
+function speltOut(patch: SentPatch, original: HistoryMessage | undefined): SentPatch {
+  const parts = patch.parts.map((part, at) => {
+    const before = original?.parts[at];
+    return Array.isArray(part) && before?.type === "text" ? textOr(readText(before), part) : part;
+  });
+  return { ...patch, parts };
+}
+
 /** Gets plans from the daemon. Both sides remember what was sent, so that calls and answers hold only what is new. */
 export class Planner extends ConversationSync {
   /** By the index of their message. */
@@ -127,20 +137,22 @@ export class Planner extends ConversationSync {
   ): Promise<Decoded<Answer>> {
     if (subject.withText) await this.takeUp(api, subject.messages);
     const sync = this.update(subject);
+    const { known } = this;
     if (sync.base === 0) this.serial = 0;
     try {
       const answer = await call(sync);
-      return { ...answer, plan: this.decode(answer) };
+      return { ...answer, plan: this.decode(answer, known) };
     } catch (error) {
       this.reset();
       throw error;
     }
   }
 
-  private decode({ plan, serial }: Encoded): SentPlan {
+  private decode({ plan, serial }: Encoded, known: HistoryMessage[]): SentPlan {
     if (serial !== ++this.serial) throw outOfStep();
     const decodePatch = (sent: SentPatch | number): SentPatch => {
-      const patch = typeof sent === "number" ? this.patches[sent] : (this.patches[sent.index] = sent);
+      const patch =
+        typeof sent === "number" ? this.patches[sent] : (this.patches[sent.index] = speltOut(sent, known[sent.index]));
       if (!patch) throw outOfStep();
       return patch;
     };

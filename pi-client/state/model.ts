@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Api, Model } from "@earendil-works/pi-ai";
 import { errorText, ForgeError } from "../../shared/errors.ts";
-import type { Facts } from "../../shared/facts.ts";
+import { type Facts, THINKING_LEVELS } from "../../shared/facts.ts";
 import type { ActiveStack, ModelChoice } from "../../shared/pi-protocol.ts";
 import { Queue } from "../../shared/queue.ts";
-import { THINKING_LEVELS, type ThinkingLevel } from "../../shared/stack-schema.ts";
+import type { ThinkingLevel } from "../../shared/stack-schema.ts";
 import { didYouMean } from "../../shared/suggest.ts";
 import { listOf, quote } from "../../shared/text.ts";
 import { hasEnded, type Host, piArguments } from "../host.ts";

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed } from "vue";
 import { SAMPLERS } from "../../shared/sampling.ts";
-import { THINKING_LEVELS } from "../../shared/stack-schema.ts";
+import { THINKING_LEVELS } from "../../shared/facts.ts";
 import { useFields } from "../draft/fields.ts";
 import { useDraft } from "../draft/store.ts";
 import ChipsField from "../forms/ChipsField.vue";
