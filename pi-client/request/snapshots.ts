@@ -90,7 +90,7 @@ export class Snapshots {
     this.last = { version: sync.version, messages: sent, inUse, masking, hiddenTools: prompt.hiddenTools };
     return {
       sync,
-      files: touchedFiles(sent, host.ctx.cwd, this.parts.project),
+      files: touchedFiles(sent, host, this.parts.project),
       greeting: messages.some(({ role }) => role !== "system") ? undefined : branch.greeting,
       variables: branch.variables,
       stackId: selection.stack?.id,

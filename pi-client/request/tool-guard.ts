@@ -9,7 +9,7 @@ import { fileChangesOf, targetText } from "./tool-files.ts";
 
 /** Why the model may not make this call, if it may not. If it may, it now holds its secrets' values. A throw here blocks the call too. */
 export async function objectionTo(
-  { host: { ctx }, link, secrets }: { host: Host; link: DaemonLink; secrets: Secrets },
+  { host, link, secrets }: { host: Host; link: DaemonLink; secrets: Secrets },
   stack: ActiveStack | undefined,
   call: ToolCallEvent,
 ): Promise<string | undefined> {
@@ -20,10 +20,10 @@ export async function objectionTo(
   if (refusal) return refusal;
   const { path, changes } = fileChangesOf(call) ?? {};
   if (!stack?.guardsFiles || !path || !changes) return undefined;
-  const file = targetText(call, ctx.cwd);
+  const file = targetText(call, host);
   if (file === undefined) return undefined;
   const written = await link.call((api) => api.pi.markerWritten.mutate({ stack, file, changes }), {
-    signal: ctx.signal,
+    signal: host.ctx.signal,
   });
   return (
     written &&

@@ -2,13 +2,13 @@ import { existsSync, realpathSync } from "node:fs";
 import { relative, sep } from "node:path";
 import type { NestedToolCallRecord } from "@earendil-works/pi-ai";
 import { isInside } from "../../daemon/client/index.ts";
-import type { Message } from "../host.ts";
+import type { Host, Message } from "../host.ts";
 import { toolTarget } from "./tool-files.ts";
 
 const FILE_TOOLS = ["read", "edit", "write"];
 
 /** The project's files that the last reply's calls read or changed, those made from a script included. */
-export function touchedFiles(messages: Message[], cwd: string, project: string): string[] {
+export function touchedFiles(messages: Message[], host: Host, project: string): string[] {
   const start = messages.findLastIndex(({ role }) => role === "assistant");
   const calls = (start < 0 ? [] : messages.slice(start)).flatMap(
     (message): Pick<NestedToolCallRecord, "name" | "arguments">[] => {
@@ -18,7 +18,7 @@ export function touchedFiles(messages: Message[], cwd: string, project: string):
   );
   const files = calls.flatMap(({ name, arguments: args }) => {
     if (!FILE_TOOLS.includes(name) || typeof args?.path !== "string") return [];
-    const target = toolTarget(name, args.path, cwd);
+    const target = toolTarget(name, args.path, host);
     if (!target) return [];
     // The project, or the file, may have been reached through a link.
     return existsSync(target) ? [target, realpathSync(target)] : target;

@@ -168,7 +168,7 @@ export class Turns {
       status: turn.isPresumed ? selection.status() : undefined,
       place: {
         ...turn.placeIn(messages, host.ctx.sessionManager),
-        files: touchedFiles(messages, host.ctx.cwd, project),
+        files: touchedFiles(messages, host, project),
         isSwipe: turn.isSwipe,
       },
       variables: kind === "first" ? branch.variables : undefined,

@@ -124,8 +124,9 @@ export class Secrets {
 
   /** Takes note of the `.env` files in a path or a command, which may lie where nobody would look for them. */
   private notice(text: string, tool = "bash"): void {
-    for (const word of [text, ...text.split(/[\s"'`;|&<>()=]+/), ...text.split(/["']/)]) {
-      const file = isEnvFile(word.replace(/^@/, "")) && toolTarget(tool, word, this.host.ctx.cwd);
+    const words = [text, ...text.split(/[\s"'`;|&<>()=]+/), ...text.split(/["']/)];
+    for (const word of words.flatMap((each) => [each, each.replace(/^@/, "")])) {
+      const file = isEnvFile(word) && toolTarget(tool, word, this.host);
       if (file) this.namedFiles.add(file);
     }
   }
@@ -152,7 +153,7 @@ export class Secrets {
     if (!opened) return undefined;
     const [{ ctx }, { masker }] = [this.host, opened];
     const attempt = (): ReturnType<typeof restoreCall> =>
-      restoreCall(masker, call.toolName, input, targetText(call, ctx.cwd));
+      restoreCall(masker, call.toolName, input, targetText(call, this.host));
     let outcome = attempt();
     if ("refusal" in outcome) {
       // The value may be only in a part of the session that is no longer sent.
