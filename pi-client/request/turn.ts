@@ -11,11 +11,14 @@ function locate(stored: Message | undefined, messages: Message[]): number {
   const isAsOld = ({ role, timestamp }: Message): boolean => role === stored.role && timestamp === stored.timestamp;
   const saysTheSame = (message: Message): boolean =>
     message.role === stored.role && isDeepStrictEqual(blocksOf(message), blocksOf(stored));
-  for (const matches of [(message: Message) => isAsOld(message) && saysTheSame(message), isAsOld]) {
+  // Pi dates an extension's message anew when it stores it.
+  const mayBeRedated = ({ timestamp }: Message): boolean => stored.role === "custom" && timestamp > stored.timestamp;
+  const isUnedited = (message: Message): boolean => (isAsOld(message) || mayBeRedated(message)) && saysTheSame(message);
+  for (const matches of [isUnedited, isAsOld]) {
     const index = messages.findLastIndex(matches);
     if (index >= 0) return index;
   }
-  // Pi dates an extension's message anew when it stores it.
+  // So may another extension, to any date.
   return stored.role === "custom" ? messages.findLastIndex(saysTheSame) : -1;
 }
 
