@@ -52,7 +52,7 @@ const RULES = [
   { pattern: "tide", replace: "current" },
   { pattern: "\\.$", replace: ". " },
   // Empties a message, unless that would be to ask for the user's words to be lost.
-  { pattern: "^(?!Task:)[^]+", replace: "", roles: ["assistant"] },
+  { pattern: "^(?![^]*Task:)[^]+", replace: "", roles: ["assistant"] },
 ];
 const RULE_OPTIONS = { frequency: fc.constantFrom("turn", "request"), minDepth: small, maxMessages: small };
 
