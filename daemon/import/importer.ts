@@ -7,6 +7,7 @@ import { parseSelector, PORTABLE_ID, type Scope } from "../../shared/selector.ts
 import type { Stack } from "../../shared/stack-schema.ts";
 import { countOf, listOf, printable, quote } from "../../shared/text.ts";
 import type { Paths } from "../lifecycle/paths.ts";
+import { OWNER } from "../store/entries.ts";
 import { decodeText, readBytes, requireInside } from "../store/files.ts";
 import type { Library, StackEntry } from "../store/library.ts";
 import { bookFile, namedBooks } from "../store/lorebooks.ts";
@@ -16,8 +17,6 @@ import { requireValidId, type StackWriter } from "../store/writer.ts";
 import type { Conversion, Identified, ImportRequest } from "./conversion.ts";
 import { type ImportKind, joinsStack } from "./recognize.ts";
 import { type Draft, type Identity, type Parent, reportName } from "./sillytavern/draft.ts";
-
-const OWNER = { trusted: true };
 
 export interface ImportResult {
   kind: ImportKind | "agents" | "rules";

@@ -44,6 +44,10 @@ export function spendingOf(usages: ProviderUsage[]): Pick<Spending, "cost" | "to
   return { ...billOf(usages), tokens: { ...parts, total: Object.values(parts).reduce((a, b) => a + b) } };
 }
 
+function ourLines(stderr: string): string[] {
+  return stderr.split("\n").flatMap((line) => (line.startsWith(OURS) ? line.slice(OURS.length) : []));
+}
+
 type Place = Omit<RunCopy, "extension">;
 
 /** What it prints names the project, since the copy is gone by the time that is read. */
@@ -78,11 +82,7 @@ export async function requireUsable(settings: Settings, place: Place, options: C
     .filter((id) => !meansNoStack(id))
     .map((id) => `/forge ${settings.model ? "validate" : "use"} ${id}`);
   const { exitCode, stderr } = await runPi(["--no-session", "--stack=none", ...commands], settings, place, options);
-  const ours = stderr
-    .split("\n")
-    .filter((line) => line.startsWith(OURS))
-    .map((line) => line.slice(OURS.length));
-  if (exitCode) throw new ForgeError("UNPROCESSABLE_CONTENT", ours.join("\n") || stderr.trim());
+  if (exitCode) throw new ForgeError("UNPROCESSABLE_CONTENT", ourLines(stderr).join("\n") || stderr.trim());
 }
 
 /** One task in the Pi on the PATH. What it has said and spent can be read at any time, also after an error. */
@@ -119,8 +119,7 @@ export class HeadlessPi {
       onOutput: (text) => this.read(text),
     }).finally(() => (this.seconds = (performance.now() - start) / 1000));
 
-    const lines = stderr.split("\n");
-    this.warnings = lines.flatMap((line) => (line.startsWith(OURS) ? line.slice(OURS.length) : []));
+    this.warnings = ourLines(stderr);
     const last = this.replies.at(-1);
     if (exitCode) throw new Error(stderr.trim() || `Pi ended with exit code ${exitCode}.`);
     if (!last) throw new Error(`Pi made no request.\n${stderr}`.trim());

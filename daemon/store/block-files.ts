@@ -3,15 +3,13 @@ import { basename, dirname } from "node:path";
 import { bodyOf, inlined } from "../../shared/block-file.ts";
 import { errorText, ForgeError } from "../../shared/errors.ts";
 import { mayHoldMacros } from "../../shared/text.ts";
-import type { StackEntry } from "./entries.ts";
+import { OWNER, type StackEntry } from "./entries.ts";
 import { checkFileSize, decodeText, readBytes, writeAtomically } from "./files.ts";
 import type { Library, Placed } from "./library.ts";
 import type { Revisions } from "./revisions.ts";
 import { revisionOf, type StackVersion } from "./stack-version.ts";
 import { requireWithin } from "./text-files.ts";
 import { namedFiles, pathOfFile, type Whole } from "./whole.ts";
-
-const OWNER = { trusted: true };
 
 export interface BlockFile {
   name: string;

@@ -1,5 +1,5 @@
 import { meansNoStack, NO_STACK } from "../../shared/selector.ts";
-import { reachOf } from "./layer-lists.ts";
+import { layersOf } from "./layer-lists.ts";
 import { type Access, loadErrors } from "./library.ts";
 import type { Store } from "./store.ts";
 
@@ -18,8 +18,6 @@ export function cycleOf({ library, layerLists }: Store, access: Access): string[
         cycle.map((name) => (meansNoStack(name) ? NO_STACK : (library.entries.find(name, access)?.selector ?? name))),
       ),
     ];
-  const layers = lists.flatMap((list) =>
-    list.selectors?.map((name) => library.entries.referredTo(name, reachOf(list))),
-  );
+  const layers = lists.flatMap((list) => layersOf(list, library.entries));
   return stacks.filter((entry) => !loadErrors(entry).length && !layers.includes(entry)).map(({ selector }) => selector);
 }

@@ -4,13 +4,11 @@ import { rewriteJsonc } from "../../shared/jsonc-edit.ts";
 import { parseSelector } from "../../shared/selector.ts";
 import { listOf, quote } from "../../shared/text.ts";
 import type { LayerOwner } from "../lifecycle/paths.ts";
-import { type Access, needsTrust, type StackEntry } from "./entries.ts";
+import { OWNER, type Access, needsTrust, type StackEntry } from "./entries.ts";
 import { type LayerList, type LayerLists, reachOf } from "./layer-lists.ts";
 import type { Library, Placed } from "./library.ts";
 import { loads } from "./resolve.ts";
 import { firstError } from "./stack-version.ts";
-
-const OWNER = { trusted: true };
 
 type SaveChild = (child: StackEntry, text: string) => void;
 

@@ -15,6 +15,9 @@ export interface Access {
   trusted: boolean;
 }
 
+/** Sees every scope. */
+export const OWNER: Access = { trusted: true };
+
 export interface StackEntry {
   id: string;
   selector: string;

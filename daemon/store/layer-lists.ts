@@ -8,7 +8,7 @@ import { formatJson, rewriteJsonc } from "../../shared/jsonc-edit.ts";
 import { log } from "../lifecycle/log.ts";
 import { type ConfigFile, configFiles, type LayerOwner, type Paths } from "../lifecycle/paths.ts";
 import { isDeadLink } from "../lifecycle/project.ts";
-import type { Access } from "./entries.ts";
+import type { Access, Entries, StackEntry } from "./entries.ts";
 import { decodeText, readBytes, requireInside, stampOf, writeAtomically } from "./files.ts";
 import { JsonDocument } from "./json-document.ts";
 import type { Remembered } from "./remembered.ts";
@@ -29,6 +29,11 @@ export interface LayerList extends ConfigFile {
 /** A file outside the project cannot name a stack of the project. */
 export function reachOf({ owner }: ConfigFile): Access {
   return { trusted: owner !== "global" };
+}
+
+/** The stack that each of a list's names refers to, if any. */
+export function layersOf(list: LayerList, entries: Entries): (StackEntry | undefined)[] {
+  return (list.selectors ?? []).map((name) => entries.referredTo(name, reachOf(list)));
 }
 
 export function faultOf({ diagnostics }: LayerList): string | undefined {

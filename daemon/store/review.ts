@@ -3,8 +3,8 @@ import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Diagnostic } from "../../shared/diagnostics.ts";
 import type { Paths } from "../lifecycle/paths.ts";
-import type { StackEntry } from "./entries.ts";
-import { type LayerList, reachOf } from "./layer-lists.ts";
+import { OWNER, type StackEntry } from "./entries.ts";
+import { type LayerList, layersOf, reachOf } from "./layer-lists.ts";
 import { idleInLayer } from "./layers.ts";
 import { Library } from "./library.ts";
 import { Packages } from "./packages.ts";
@@ -13,18 +13,12 @@ import { StackVersion } from "./stack-version.ts";
 import type { Store } from "./store.ts";
 import { namedFiles } from "./whole.ts";
 
-const OWNER = { trusted: true };
-
 /** A stack to check, or a file with what is known of it already. */
 export type Subject = StackEntry | { selector: string; resolution: Resolution };
 
-function layersOf(list: LayerList, { entries }: Library): (StackEntry | undefined)[] {
-  return (list.selectors ?? []).map((name) => entries.referredTo(name, reachOf(list)));
-}
-
 /** A config file's faults, the layers that it names in vain, and the settings that its layers lose. */
 export function layerDiagnostics(list: LayerList, library: Library): Diagnostic[] {
-  const ofLayers = layersOf(list, library).flatMap((entry, index) => {
+  const ofLayers = layersOf(list, library.entries).flatMap((entry, index) => {
     if (entry) return entry.resolution.stack ? idleInLayer(entry.resolution) : [];
     const { message } = library.entries.missing(list.selectors?.[index] ?? "", reachOf(list));
     return list.document?.locate({ level: "error", code: "bad-layer", message, path: ["always", index] }) ?? [];
@@ -61,7 +55,8 @@ export function subjectsOf(files: string[], paths: Paths, { revisions, layerList
   const subjects = files.flatMap((file): Subject[] => {
     const known = (diagnostics: Diagnostic[]): Subject => ({ selector: file, resolution: { diagnostics } });
     const list = lists.find((it) => existsSync(file) && real(it.file) === real(file));
-    if (list) return [known(layerDiagnostics(list, library)), ...layersOf(list, library).flatMap((it) => it ?? [])];
+    if (list)
+      return [known(layerDiagnostics(list, library)), ...layersOf(list, library.entries).flatMap((it) => it ?? [])];
     const users = entries.flatMap((it) => (it.files.includes(real(file)) ? it.entry : []));
     const problems = library.folderDiagnostics(["project", "global"]).filter((it) => it.file === real(file));
     if (problems.length) return [known(problems), ...users];

@@ -8,6 +8,7 @@ import { quote } from "../../shared/text.ts";
 import { log } from "../lifecycle/log.ts";
 import { type Paths, stackFileNames } from "../lifecycle/paths.ts";
 import { STATE_REMEDY } from "../lifecycle/state-folder.ts";
+import { OWNER } from "./entries.ts";
 import { decodeText, readBytes, realLocation, renameFile, requireInside, writeAtomically } from "./files.ts";
 import type { Dependents } from "./dependents.ts";
 import type { Library, Placed, StackEntry } from "./library.ts";
@@ -18,7 +19,6 @@ import { loadFailure, StackVersion } from "./stack-version.ts";
 import type { Whole } from "./whole.ts";
 import { withFilesInlined } from "./block-files.ts";
 
-const OWNER = { trusted: true };
 const LONGEST_ID = 120;
 /** Windows takes these for devices, with any extension. */
 const DEVICE_NAME = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;

@@ -77,7 +77,7 @@ export class Maskers {
     };
   }
 
-  /** `build` may run twice. */
+  /** `build` may run more than once. */
   async showing<Result>(masking: Masking | undefined, build: (show: Show) => Result): Promise<Result> {
     return masking ? (await this.maskerFor(masking).maskAll(build)).value : build((text) => text);
   }

@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import { Masker, type Paths, SecretKey } from "../../daemon/client/index.ts";
 import { ForgeError } from "../../shared/errors.ts";
-import { ownValue } from "../../shared/json.ts";
 import type { TryRequest } from "../../shared/pi-protocol.ts";
 import type { TriedReply } from "../../shared/replies.ts";
 import type { Host, Message } from "../host.ts";
@@ -85,8 +84,7 @@ export class Tries {
     const masked = async <Value>(value: Value, map: Mapper<Value>): Promise<Value> =>
       masker ? (await masker.maskAll((mask) => map(value, mask))).value : value;
     await masker?.search(textsOf([...taken.messages, asked], mapMessages));
-    const takesUpdates = ownValue(model.compat, "supportsMidConvoSystemMessages") === true;
-    const messages = masker ? withNote(await masked(planned, mapMessages), takesUpdates) : planned;
+    const messages = masker ? withNote(await masked(planned, mapMessages), model) : planned;
 
     signal.throwIfAborted();
     const start = performance.now();

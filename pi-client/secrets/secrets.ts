@@ -2,7 +2,6 @@ import { setImmediate } from "node:timers/promises";
 import type { ToolCallEvent } from "@earendil-works/pi-coding-agent";
 import { type AllMasked, isEnvFile, Masker, type Paths, SecretKey, SecretSources } from "../../daemon/client/index.ts";
 import { errorText } from "../../shared/errors.ts";
-import { ownValue } from "../../shared/json.ts";
 import type { SecretsOf } from "../../shared/pi-protocol.ts";
 import { type Hit, type Masking, PLACEHOLDER, type SecretCount } from "../../shared/secrets.ts";
 import type { SecretSettings } from "../../shared/secrets-schema.ts";
@@ -103,7 +102,7 @@ export class Secrets {
       all.flatMap((message) => (early.isCurrent() && done.get(message)) || mapMessages([message], mask)),
     );
     this.lastRequest = { opened, messages };
-    return withNote(value, ownValue(this.host.ctx.model?.compat, "supportsMidConvoSystemMessages") === true);
+    return withNote(value, this.host.ctx.model);
   }
 
   /** Covers what other extensions have added since `maskRequest`. */

@@ -1,6 +1,6 @@
 /** Where the texts of a request are. Each function copies only what it changes. */
 import type { Tool } from "@earendil-works/pi-ai";
-import { isRecord } from "../../shared/json.ts";
+import { isRecord, ownValue } from "../../shared/json.ts";
 import { SECRETS_NOTE, SECRETS_SECTION } from "../../shared/secrets.ts";
 import type { Message } from "../host.ts";
 
@@ -120,7 +120,8 @@ export function textsOf<Value>(value: Value, map: Mapper<Value>): string[] {
 }
 
 /** The note closes the prompt. That is the first system message, or the sum of all for a model that takes no updates. */
-export function withNote(messages: Message[], takesUpdates: boolean): Message[] {
+export function withNote(messages: Message[], model?: { compat?: unknown }): Message[] {
+  const takesUpdates = ownValue(model?.compat, "supportsMidConvoSystemMessages") === true;
   const isSystem = ({ role }: Message): boolean => role === "system";
   const index = takesUpdates ? messages.findIndex(isSystem) : messages.findLastIndex(isSystem);
   const carrier = messages[index];

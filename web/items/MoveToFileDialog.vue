@@ -5,6 +5,7 @@ import { api, refusalOf } from "../connection/api.ts";
 import { useDraft } from "../draft/store.ts";
 import TextField from "../forms/TextField.vue";
 import { t } from "../i18n/index.ts";
+import { entriesOf } from "../lists/entries.ts";
 import ModalDialog from "../ui/ModalDialog.vue";
 
 const { id } = defineProps<{ id: string }>();
@@ -12,9 +13,10 @@ const draft = useDraft();
 const name = ref<string | undefined>(`${draft.saved?.id}-${id}.md`.replace(/[^\p{L}\p{N}._-]+/gu, "-"));
 
 async function move(): Promise<void> {
-  const index = draft.stack?.items.findIndex((item, at) => String(item.id ?? `item-${at + 1}`).trim() === id) ?? -1;
-  const [item, file] = [draft.stack?.items[index], name.value?.trim()];
-  if (!item || !file || !draft.saved) return;
+  const entry = entriesOf(draft.stack?.items ?? [], ["items"], "item").find(({ key }) => key === id);
+  const file = name.value?.trim();
+  if (!entry || !file || !draft.saved) return;
+  const item = entry.value;
   const taken = new Error(t("blockFile.taken", { name: file }));
   draft.settle();
   const { path, text, template } = await api.parts.newFile
@@ -32,7 +34,7 @@ async function move(): Promise<void> {
     file,
     template: item.template ?? (template || undefined),
   };
-  draft.set(["items", index], moved, undefined, { [path]: { text } });
+  draft.set(entry.path, moved, undefined, { [path]: { text } });
 }
 </script>
 

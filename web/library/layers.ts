@@ -18,6 +18,8 @@ export const useLayers = defineStore("layers", () => {
   return {
     all,
     faults,
+    /** Those that go on top of that stack. */
+    over: (selector?: string) => all.value.filter((layer) => layer.selector !== selector),
     isOn: (selector: string, owner: Owner) =>
       all.value.some((layer) => layer.selector === selector && layer.owner === owner),
     set: (id: string, owner: Owner, on: boolean) => notices.attempt(() => api.layers.set.mutate({ id, owner, on })),

@@ -60,7 +60,7 @@ export interface EntryList<Value> {
   revert(entry: Entry<Value>): void;
 }
 
-function entriesOf<Value extends Listed>(values: Value[], path: JsonPath, noun: string): Entry<Value>[] {
+export function entriesOf<Value extends Listed>(values: Value[], path: JsonPath, noun: string): Entry<Value>[] {
   const keys = new Set<string>();
   return values.map((value, index) => {
     const key = freeName(String(value.id ?? `${noun}-${index + 1}`).trim(), keys);

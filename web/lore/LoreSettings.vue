@@ -43,9 +43,3 @@ const field = useFields(
     </div>
   </div>
 </template>
-
-<style scoped>
-.settings {
-  max-width: 560px;
-}
-</style>

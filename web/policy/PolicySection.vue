@@ -28,8 +28,8 @@ const others = computed(() => {
   const ofParents = { ...inherited.value, ...(policy.value?.allow && { allow: undefined }) };
   const sources = [
     { source: t("inherit.parents"), lists: ofParents },
-    ...layers.all
-      .filter(({ selector }) => selector !== draft.saved?.selector)
+    ...layers
+      .over(draft.saved?.selector)
       .map((layer) => ({ source: t("layers.named", { name: layer.name }), lists: layer[resource] })),
   ];
   return sources.flatMap(({ source, lists: given }) =>

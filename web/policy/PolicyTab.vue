@@ -30,8 +30,8 @@ const request = computed(() => {
   return !failure && sameJson(policiesOf(compiled?.stack), policiesOf(draft.own)) ? preview.request : undefined;
 });
 const inForce = (resource: "tools" | "skills"): Policy | undefined =>
-  layers.all
-    .filter(({ selector }) => selector !== draft.saved?.selector)
+  layers
+    .over(draft.saved?.selector)
     .reduce<Policy | undefined>((policy, layer) => narrowed(policy, layer[resource]), draft.stack?.[resource]);
 const tools = computed(() => explainTools(inForce("tools"), preview.available?.tools ?? [], request.value?.tools));
 const skills = computed(() => explainSkills(inForce("skills"), preview.available?.skills ?? [], request.value));

@@ -31,7 +31,7 @@ function listOf(key: keyof SecretSettings): string[] | undefined {
 
 <template>
   <div class="scroll">
-    <div class="settings form">
+    <div class="settings switches form">
       <fieldset :disabled="!!draft.inherited?.secrets">
         <CheckField
           :model-value="settings !== undefined"
@@ -83,14 +83,3 @@ function listOf(key: keyof SecretSettings): string[] | undefined {
     </div>
   </div>
 </template>
-
-<style scoped>
-.settings {
-  gap: 18px;
-  max-width: 560px;
-}
-
-.dependent {
-  margin: -10px 0 0 20px;
-}
-</style>

@@ -20,7 +20,7 @@ const defaults = useFields(
 
 <template>
   <div class="scroll">
-    <div class="settings form">
+    <div class="settings switches form">
       <SelectField
         v-bind="context('followUps', 'natural')"
         :label="t('context.followUps')"
@@ -66,14 +66,3 @@ const defaults = useFields(
     </div>
   </div>
 </template>
-
-<style scoped>
-.settings {
-  gap: 18px;
-  max-width: 560px;
-}
-
-.dependent {
-  margin: -8px 0 0 20px;
-}
-</style>

@@ -30,7 +30,7 @@ const reloadModules = (): Promise<void> => notices.attempt(() => api.modules.rel
       {{ t("draft.compare") }}
     </button>
   </NoteBanner>
-  <NoteBanner v-if="draft.saved?.scope === 'package'" level="advice" :text="t('inherit.readOnly')">
+  <NoteBanner v-if="draft.isReadOnly" level="advice" :text="t('inherit.readOnly')">
     <button type="button" class="button" @click="navigation.dialog = { name: 'new', parent: draft.saved }">
       {{ t("inherit.extend") }}
     </button>

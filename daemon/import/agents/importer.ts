@@ -8,6 +8,7 @@ import { formatJson, rewriteJsonc } from "../../../shared/jsonc-edit.ts";
 import { parseSelector, type Scope } from "../../../shared/selector.ts";
 import type { StackFile } from "../../../shared/stack-schema.ts";
 import { countOf, listOf, printable, shorten } from "../../../shared/text.ts";
+import { OWNER } from "../../store/entries.ts";
 import { decodeText, readBytes, realLocation } from "../../store/files.ts";
 import { requireLoaded, type Resolution } from "../../store/resolve.ts";
 import type { Conversion, ImportRequest } from "../conversion.ts";
@@ -18,8 +19,6 @@ import { Report } from "../sillytavern/report.ts";
 import { blockOf, type Body, stackOf, withBlock } from "./drafts.ts";
 import { isProjectFile, withPlaces } from "./locate.ts";
 import type { Agent, FileRule, Readings, Source } from "./read.ts";
-
-const OWNER = { trusted: true };
 
 type Written = NonNullable<ImportResult["stacks"]>[number];
 
